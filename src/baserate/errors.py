@@ -1,0 +1,21 @@
+"""The one error type that users see as a message, not as a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_LISTED = 20
+
+
+class BaserateError(ValueError):
+    """Input that cannot be used. The message says what, where, and how to mend it."""
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the near match of a mistyped name, or else lists the choices."""
+    known = {choice.casefold(): choice for choice in choices}
+    if close := get_close_matches(name.casefold(), known, n=1):
+        return f"Did you mean '{known[close[0]]}'?"
+    if not known:
+        return "There are none to choose from."
+    listed = ", ".join(f"'{choice}'" for choice in list(known.values())[:MOST_LISTED])
+    return f"Choose from {listed}{', …' if len(known) > MOST_LISTED else '.'}"

@@ -1,0 +1,35 @@
+"""Trial sequences as arrays of numbers: all that the engine knows of a study."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+NONE = -1  # no feedback, no response, or not a test item
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """The trials of several learners, one learner after another, each in the order presented."""
+
+    cues: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    stimuli: NDArray[np.bool_]  # (distinct cue sets, cues): which cues are present
+    stimulus: NDArray[np.int32]  # for each trial, its row in `stimuli`
+    feedback: NDArray[np.int32]  # for each trial, the outcome that was shown, or NONE
+    starts: NDArray[np.int64]  # learner n has the trials from starts[n] up to starts[n + 1]
+
+    @property
+    def learners(self) -> int:
+        return len(self.starts) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Simulated learners of a design. An item's prediction is the mean over all of its trials."""
+
+    sequences: Sequences
+    items: int  # how many test items the design has
+    item: NDArray[np.int32]  # for each trial, the test item it counts toward, or NONE
+    mirrored: NDArray[np.bool_]  # for each trial, whether it is the mirror image of that item
+    mirror_outcomes: NDArray[np.int32]  # on a mirrored trial, outcome k counts as mirror_outcomes[k]
