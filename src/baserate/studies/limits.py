@@ -1,0 +1,14 @@
+"""Sizes far above any real experiment, so that a slip of the keyboard is refused before it fills memory."""
+
+from baserate.errors import BaserateError
+
+MOST_NAMES = 2_000  # cues, or outcomes, in one study
+MOST_TRIALS = 1_000_000  # for one learner of a design
+MOST_SCHEDULED_TRIALS = 100_000_000  # over all simulated learners
+MOST_PARTICIPANTS = 1_000_000
+MOST_FILE_BYTES = 1_000_000_000
+
+
+def check_limit(count: int, most: int, what: str, remedy: str) -> None:
+    if count > most:
+        raise BaserateError(f"{count:,} {what} are more than the limit of {most:,}. {remedy}")

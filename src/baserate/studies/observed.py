@@ -1,0 +1,106 @@
+"""Observed tables: how often people chose each outcome for each test item."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.errors import BaserateError, suggest
+from baserate.studies.design import Design
+from baserate.studies.names import split_cues
+from baserate.studies.tables import Table, read_table
+
+ROUNDING = 0.05  # how far from 1 a published row may sum
+_NUMBER = re.compile(r"(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    item: NDArray[np.intp]  # for each row, its place in the design's items
+    proportions: NDArray[np.float64]  # (rows, outcomes), as published: a row may not sum to exactly 1
+    n: NDArray[np.int64] | None  # the responses behind each row
+
+
+def read_observed(path: Path, design: Design) -> Observed:
+    table = read_table(path)
+    item, mirrored = _match_items(table, design)
+    columns = [table.column(name, ("cues", "n", *design.outcomes)) for name in design.outcomes]
+    values = np.column_stack([column.map(_number) for column in columns])
+    n = None
+    if table.find("n") not in (None, *map(table.find, design.outcomes)):  # an outcome may be called N
+        n = table.column("n").map(_responses)
+    percent_signs = any("%" in value for column in columns for value in column.values)
+    proportions, n = _as_proportions(table, values, n, percent_signs)
+    proportions[mirrored] = proportions[mirrored][:, design.mirror_outcomes]
+    return Observed(item, proportions, n)
+
+
+def _match_items(table: Table, design: Design) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """For each row, the test item it names, and whether it names that item's mirror image."""
+    known = {frozenset(design.mirror.swap_all(item.cues)): (n, True) for n, item in enumerate(design.items)}
+    known |= {frozenset(item.cues): (n, False) for n, item in enumerate(design.items)}
+
+    def match(text: str) -> tuple[int, bool]:
+        if (cues := frozenset(split_cues(text))) not in known:
+            near = suggest(text, (item.label for item in design.items))
+            raise BaserateError(f"'{text}' is not a test item of the design. {near}")
+        return known[cues]
+
+    column = table.column("cues")
+    item, mirrored = column.map(match).T
+    first: dict[int, int] = {}
+    for position, number in enumerate(item):
+        if (earlier := first.setdefault(number, position)) != position:
+            raise table.error(
+                position,
+                f"'{column.text(position)}' is the same test item as '{column.text(earlier)}' "
+                f"in row {table.cells.index[earlier]}. Pool the two into one row.",
+            )
+    return item, mirrored.astype(np.bool_)
+
+
+def _number(text: str) -> float:
+    digits = text.removesuffix("%").strip()
+    if not _NUMBER.fullmatch(digits):
+        found = f"'{text}' is not a number of 0 or more" if text else "a cell is empty"
+        raise BaserateError(f"{found}. Give a proportion, percentage or count, and 0 where there were none.")
+    return float(digits.replace(",", "."))
+
+
+def _responses(text: str) -> int:
+    if not (whole := re.fullmatch(r"([1-9]\d{0,11})([.,]0{1,2})?", text)):
+        raise BaserateError(f"n is '{text}'. Give the number of responses, a whole number of 1 or more.")
+    return int(whole[1])
+
+
+def _as_proportions(
+    table: Table, values: NDArray[np.float64], n: NDArray[np.int64] | None, percent_signs: bool
+) -> tuple[NDArray[np.float64], NDArray[np.int64] | None]:
+    """The typical row says what the unit is, so that a slip in one row is reported and not rescaled."""
+    totals = values.sum(axis=1)
+    typical = np.median(totals)
+    in_percent = percent_signs or _about(typical, 100)
+    could_be_counts = not percent_signs and (values == values.round()).all()
+    matches_n = n is not None and (totals == n).all()
+    if could_be_counts and (matches_n or not (in_percent or _about(typical, 1))):
+        most = np.inf if n is None else n  # timeouts can leave a row short of n
+        if (wrong := (totals == 0) | (totals > most)).any():
+            row = int(wrong.argmax())
+            limit = "" if n is None else f", but n is {n[row]}"
+            raise table.error(row, f"the counts sum to {totals[row]:g}{limit}. Correct or remove the row.")
+        return values / totals[:, None], totals.astype(np.int64)
+    whole = 100 if in_percent else 1
+    if (wrong := ~_about(totals, whole)).any():
+        row = int(wrong.argmax())
+        raise table.error(
+            row,
+            f"the choices sum to {totals[row]:g}, not to about {whole}. Check the row against its source. "
+            "If these are counts, give each row's total in a column 'n'.",
+        )
+    return values / whole, n
+
+
+def _about(totals: NDArray[np.float64] | np.floating, whole: int) -> NDArray[np.bool_]:
+    return np.asarray(np.isclose(totals, whole, rtol=ROUNDING))

@@ -1,0 +1,63 @@
+"""What the words in a trial table's `outcome` and `response` columns mean."""
+
+import re
+from difflib import get_close_matches
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.errors import BaserateError, suggest
+from baserate.studies.names import Names
+from baserate.studies.sequences import NONE
+from baserate.studies.tables import ALIKE, Column, plain
+
+# What R, Excel, SPSS, jsPsych and PsychoPy write in an empty cell.
+EMPTY = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "undefined", ".", "-", "--", "[]"}
+TIMEOUT = EMPTY | {"timeout", "time-out", "timedout", "tooslow", "noresponse", "missing", "missed", "miss"}
+
+
+def read_feedback(outcome: Column, response: Column | None, outcomes: Names) -> NDArray[np.int32]:
+    """For each row, the outcome in its `outcome` cell, or NONE."""
+    # "none" names a category in some tasks (no disease). If nobody ever chose it, it is an empty cell.
+    none_is_empty = response is not None and "none" not in map(plain, response.values)
+
+    def parse(text: str) -> int:
+        if plain(text) == "none" and not none_is_empty:
+            raise BaserateError(
+                f"outcome '{text}' could be a category or a trial without feedback. "
+                "Empty those cells if nothing was shown, or else rename the category, say to 'no disease'."
+            )
+        return NONE if plain(text) in EMPTY else outcomes.add(text)
+
+    return outcome.map(parse).astype(np.int32)
+
+
+def read_responses(response: Column, outcomes: Names) -> NDArray[np.int32]:
+    """For each row, the outcome chosen, or NONE. One that was never given as feedback joins `outcomes`."""
+    taught = list(outcomes.numbers)
+    other_code = len(taught) > 1 and not set(taught) & set(response.values)
+
+    def parse(text: str) -> int:
+        if text not in taught:
+            if plain(text) in TIMEOUT:
+                return NONE
+            if other_code or _is_code(text, taught) or _is_slip(text, taught):
+                raise BaserateError(
+                    f"response '{text}' is not an outcome. {suggest(text, taught)} "
+                    "Write responses with the names in the outcome column, and leave a timeout empty."
+                )
+        return outcomes.add(text)
+
+    return response.map(parse).astype(np.int32)
+
+
+def _is_code(text: str, taught: list[str]) -> bool:
+    """A number, where the outcomes are words."""
+    numeric = re.compile(r"-?[\d.,]+").fullmatch
+    return bool(taught and numeric(text)) and not any(map(numeric, taught))
+
+
+def _is_slip(text: str, taught: list[str]) -> bool:
+    """An outcome with a letter dropped, added or moved. 'disease3' beside 'disease1' is no slip."""
+    close = get_close_matches(text, taught, cutoff=ALIKE)
+    return any(len(name) != len(text) or sorted(name) == sorted(text) for name in close)

@@ -1,0 +1,168 @@
+"""The one reader of tables. Every cell is text, and every row remembers where it came from."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from clevercsv import Detector
+from numpy.typing import NDArray
+
+from baserate.errors import BaserateError
+from baserate.studies.text import read_text
+
+SEPARATORS = [",", ";", "\t", "|"]
+OPENING_ROWS = 100  # the separator and the header are looked for in these
+ALIKE = 0.8  # difflib's similarity, from which one word is taken for a slip in typing another
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column as its distinct values, so that each is checked once however long the table is."""
+
+    table: "Table"
+    values: list[str]  # in order of first appearance
+    codes: NDArray[np.intp]  # for each row, its place in `values`
+
+    def convert(self, parse: Callable[[str], Value]) -> list[Value]:
+        """Parse each distinct value. A refusal gains the first row on which that value stands."""
+        parsed = []
+        for code, value in enumerate(self.values):
+            try:
+                parsed.append(parse(value))
+            except BaserateError as error:
+                raise self.table.error(int(np.argmax(self.codes == code)), str(error)) from None
+        return parsed
+
+    def map(self, parse: Callable[[str], object]) -> NDArray:
+        """The parsed value of every row."""
+        return np.array(self.convert(parse))[self.codes]
+
+    def text(self, position: int) -> str:
+        return self.values[self.codes[position]]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str  # what messages call it
+    headings: tuple[str, ...]
+    cells: pd.DataFrame  # its index is the row that a user would look for
+
+    def error(self, position: int, message: str) -> BaserateError:
+        return BaserateError(f"{self.source}, row {self.cells.index[position]}: {message}")
+
+    def find(self, name: str) -> str | None:
+        """The heading that spells this name, letter case and spaces aside."""
+        exact = [heading for heading in self.headings if heading == name]
+        found = exact or [heading for heading in self.headings if plain(heading) == plain(name)]
+        if len(found) > 1:
+            raise BaserateError(f"{self.source} has {len(found)} columns headed '{name}'. Keep only one.")
+        return found[0] if found else None
+
+    def near(self, name: str, others: tuple[str, ...] = ()) -> str | None:
+        """A heading that looks like this name mistyped, and is not one of the `others`."""
+        taken = {plain(other) for other in others}
+        spare = {plain(heading): heading for heading in self.headings if plain(heading) not in taken}
+        close = get_close_matches(plain(name), spare, n=1, cutoff=ALIKE)
+        return spare[close[0]] if close else None
+
+    def missing(self, name: str, near: str | None) -> BaserateError:
+        remedy = (
+            f"Did you mean '{name}' where it has '{near}'? Rename that heading."
+            if near
+            else f"Its headings are {', '.join(map(repr, self.headings))}. Add the column, or rename one."
+        )
+        return BaserateError(f"{self.source} has no column '{name}'. {remedy}")
+
+    def optional(self, name: str) -> Column | None:
+        return None if self.find(name) is None else self.column(name)
+
+    def column(self, name: str, others: tuple[str, ...] = ()) -> Column:
+        if (heading := self.find(name)) is None:
+            raise self.missing(name, self.near(name, others))
+        cells = self.cells.iloc[:, self.headings.index(heading)]
+        if pd.api.types.infer_dtype(cells) == "mixed":  # lists of cues cannot be told apart until joined
+            cells = cells.map(_as_text)
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        merged, values = pd.factorize(np.array([_as_text(cell) for cell in distinct], dtype=object))
+        return Column(self, list(values), merged[codes])
+
+
+def plain(heading: str) -> str:
+    return re.sub(r"[\s_]+", "", heading).casefold()
+
+
+def read_table(source: Path | pd.DataFrame) -> Table:
+    table = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source)
+    if table.cells.empty:
+        raise BaserateError(f"{table.source} has no rows of data. It needs a header, with rows below it.")
+    return table
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, list | tuple | np.ndarray):
+        return "+".join(map(_as_text, cell))
+    if isinstance(cell, float | np.floating) and cell.is_integer():
+        return str(int(cell))  # one empty cell makes pandas hold 1 as 1.0
+    return "" if pd.isna(np.asarray(cell)) else str(cell).strip()
+
+
+def _from_frame(frame: pd.DataFrame) -> Table:
+    cells = frame
+    if in_index := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        cells = frame.reset_index(in_index).set_axis(range(len(frame)))
+    return Table("The DataFrame", tuple(str(name).strip() for name in cells.columns), cells.dropna(how="all"))
+
+
+def _from_file(path: Path) -> Table:
+    text = read_text(path)
+    opening = list(islice(io.StringIO(text), OPENING_ROWS))
+    if not text.strip():
+        raise BaserateError(f"{path} is empty. It needs a header, with rows below it.")
+    try:
+        dialect = Detector().detect("".join(filter(str.strip, opening)), delimiters=SEPARATORS)
+        separator = (dialect and dialect.delimiter) or ","  # a single column has no separator
+        rows = [[cell.strip() for cell in row] for row in csv.reader(opening, delimiter=separator)]
+        cells = pd.read_csv(
+            io.StringIO(text),
+            sep=separator,
+            names=range(max(1, *map(len, rows))),
+            dtype="category",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except (csv.Error, ValueError) as error:
+        raise BaserateError(
+            f"{path} cannot be read as a table: {str(error).split('C error: ')[-1].strip()}. "
+            "Give every row the same columns, and close every quotation mark."
+        ) from error
+    cells.index = pd.RangeIndex(1, len(cells) + 1)
+    # Both kinds of table have a `cues` column. A title above the header has not, and fills fewer cells.
+    top = max(range(len(rows)), key=lambda row: ("cues" in map(plain, rows[row]), sum(map(bool, rows[row]))))
+    return _below_header(str(path), cells.iloc[top:], width=len(rows[top]))
+
+
+def _below_header(source: str, cells: pd.DataFrame, width: int) -> Table:
+    """The data under the first row, without empty rows or the repeats of it that joined files leave."""
+    filled = np.column_stack([(cells[name].str.strip() != "").to_numpy() for name in cells])
+    is_header = np.column_stack([cells[name] == cells[name].iloc[0] for name in cells]).all(axis=1)
+    keep = filled.any(axis=1) & ~is_header
+    headings = tuple(cell.strip() for cell in cells.iloc[:1, :width].to_numpy().ravel())
+    table = Table(source, headings, cells.iloc[keep, :width])
+    if (overlong := filled[keep, width:].any(axis=1)).any():
+        raise table.error(
+            int(overlong.argmax()),
+            f"there are more cells than the {width} headings. "
+            "Join cues with '+', and put quotation marks round a cell that holds the separator.",
+        )
+    return table
