@@ -1,0 +1,42 @@
+"""The engine: one model definition, run over many learners and many parameter sets.
+
+These names are all that a model file needs. Importing them does not import numba.
+"""
+
+from numpy import exp, log, sqrt
+
+from baserate.engine.maths import lenient_error, mismatches, normalise, power_choice, softmax, target, weighted_output, where
+from baserate.engine.model import (
+    Counted,
+    Learned,
+    Model,
+    Parameter,
+    Parameters,
+    Scratch,
+    State,
+    Trial,
+    Vector,
+)
+
+__all__ = [
+    "Counted",
+    "Learned",
+    "Model",
+    "Parameter",
+    "Parameters",
+    "Scratch",
+    "State",
+    "Trial",
+    "Vector",
+    "exp",
+    "lenient_error",
+    "log",
+    "mismatches",
+    "normalise",
+    "power_choice",
+    "softmax",
+    "sqrt",
+    "target",
+    "weighted_output",
+    "where",
+]

@@ -1,0 +1,111 @@
+"""What a model declares: parameters, state, a prediction and an update."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from baserate.errors import BaserateError, suggest
+
+# The engine builds these from each model's declaration, holding floats or lanes as the run needs.
+Parameters: TypeAlias = Any  # p.learning_rate
+State: TypeAlias = Any  # s.weights[i, k]
+Vector: TypeAlias = Any  # choice[k]
+
+# What a table of state can be indexed by. An exemplar is a distinct cue set on any feedback trial of
+# the learner's whole sequence. There is room for a cluster for each feedback trial, and one more.
+# A cue_count runs from 0 to the number of cues, for values that are worth working out only once.
+AXES = ("cue", "outcome", "exemplar", "cluster", "cue_count")
+
+
+class Trial(NamedTuple):
+    """What a model sees before it answers."""
+
+    cues: Vector  # the numbers of the cues that are present
+    present: Vector  # for every cue of the study, 1 or 0
+    outcomes: range  # the numbers of all outcomes
+    exemplars: Vector  # exemplars[j] is like `present`; empty unless some state has an exemplar axis
+    exemplar: int  # which exemplar this trial's cues are, or -1
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """Bounds and scale guide fitting. Values outside the bounds can still be simulated."""
+
+    name: str
+    symbol: str
+    meaning: str
+    bounds: tuple[float, float]
+    default: float
+    scale: Literal["linear", "log"] = "log"
+
+    def __post_init__(self) -> None:
+        low, high = self.bounds
+        if not (math.isfinite(low) and math.isfinite(high) and low < high):
+            raise BaserateError(f"The bounds of '{self.name}' must be finite, low then high, not {self.bounds}.")
+        if self.scale not in ("linear", "log") or (self.scale == "log" and low <= 0):
+            raise BaserateError(
+                f"'{self.name}' needs scale=\"linear\", or scale=\"log\" with a lower bound above 0."
+            )
+
+
+class Table:
+    """A named array of state, zero at the start of each learner. With no axes it holds one value, [0]."""
+
+    def __init__(self, name: str, *axes: str) -> None:
+        for axis in axes:
+            if axis not in AXES:
+                raise BaserateError(f"State '{name}' has the unknown axis '{axis}'. {suggest(axis, AXES)}")
+        self.name, self.axes = name, axes
+
+
+class Learned(Table):
+    """Numbers that the learner carries from trial to trial, such as weights."""
+
+
+class Counted(Table):
+    """Whole numbers that are the same for all parameter values, so `if` and indices may use them."""
+
+
+class Scratch(Table):
+    """Room for working, such as this trial's outputs. It is not reported as state."""
+
+
+def nothing_to_prepare(p: Parameters, s: State) -> None:
+    """The start of a model whose state begins at zero."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model:
+    """A model of learning. Its functions are plain Python, and change their own learner's state in place.
+
+    `predict` fills `choice` with a probability for each outcome. The engine calls it only on trials
+    whose answer is wanted, so `update` must not rely on it having run.
+    """
+
+    name: str
+    idea: str = ""
+    citation: str = ""
+    notes: str = ""  # departures from the article, and rules that it leaves open
+    parameters: Sequence[Parameter]
+    state: Sequence[Table]
+    start: Callable[[Parameters, State], None] = nothing_to_prepare
+    predict: Callable[[Parameters, State, Trial, Vector], None]
+    update: Callable[[Parameters, State, Trial, int], None]
+    fixed: Mapping[str, float] = field(default_factory=dict)  # parameters that this variant holds constant
+    bias_cue: bool = False  # add a last cue that is present on every trial
+    ignores_order: bool = False  # predictions depend only on how often each trial has been seen
+    branches: bool = False  # control flow depends on the parameters, so lanes cannot be used
+    fails_when: str = "its numbers overflow or have no meaning at these values"
+
+    @property
+    def free(self) -> tuple[Parameter, ...]:
+        return tuple(parameter for parameter in self.parameters if parameter.name not in self.fixed)
+
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {p.name: float(self.fixed.get(p.name, p.default)) for p in self.parameters}
+
+    def variant(self, name: str, *, idea: str, fixed: Mapping[str, float], **changes: Any) -> "Model":
+        """The same equations under another name, with some parameters held constant."""
+        return replace(self, name=name, idea=idea, fixed={**self.fixed, **fixed}, **changes)

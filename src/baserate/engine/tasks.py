@@ -1,0 +1,82 @@
+"""Turn trial sequences into tasks for the trial loop: what to run, and which answers to keep."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.engine.loop import Task
+from baserate.studies.sequences import NONE, Schedule, Sequences
+
+
+def item_means(schedule: Schedule) -> Task:
+    """A row for each test item: its choice probabilities, averaged over all its trials and learners."""
+    outcomes = np.arange(len(schedule.sequences.outcomes))
+    trials = np.bincount(schedule.item[schedule.item != NONE], minlength=schedule.items)
+    return _task(
+        schedule.sequences,
+        rows=schedule.items,
+        row=schedule.item,
+        weight=1 / np.maximum(trials, 1)[schedule.item],
+        detail=schedule.mirrored,
+        columns=np.concatenate([outcomes, schedule.mirror_outcomes]),
+    )
+
+
+def every_trial(sequences: Sequences) -> Task:
+    """A row for each trial: the choice probabilities before its feedback."""
+    row = np.arange(len(sequences.stimulus))
+    columns = np.arange(len(sequences.outcomes))
+    return _task(sequences, len(row), row, np.ones(len(row)), np.zeros(len(row)), columns)
+
+
+def log_likelihoods(sequences: Sequences, response: NDArray[np.int32], part: NDArray[np.integer]) -> Task:
+    """A row for each part of the trials: the log likelihood of its responses. Part NONE is not scored."""
+    row = np.where(response == NONE, NONE, part)
+    return _task(sequences, max(int(part.max()), 0) + 1, row, np.ones(len(row)), response, columns=None)
+
+
+def with_bias_cue(task: Task) -> Task:
+    stimuli = task.present.reshape(len(task.cue_starts) - 1, task.cue_count)
+    return task._replace(**_stimuli(np.column_stack([stimuli, np.ones(len(stimuli))])))
+
+
+def _stimuli(stimuli: NDArray) -> dict:
+    return {
+        "cue_count": stimuli.shape[1],
+        "present": stimuli.astype(np.int32).ravel(),
+        "cues": np.nonzero(stimuli)[1].astype(np.uint32),
+        "cue_starts": np.concatenate([[0], np.cumsum(np.count_nonzero(stimuli, axis=1))]).astype(np.int64),
+    }
+
+
+def _task(
+    sequences: Sequences, rows: int, row: NDArray, weight: NDArray, detail: NDArray, columns: NDArray | None
+) -> Task:
+    # Nothing is learned without feedback, so within a stretch of such trials the repeats of a question
+    # get the same answer. Ask it once, with their joint weight.
+    teaches = sequences.feedback != NONE
+    boundary = teaches.copy()
+    boundary[sequences.starts[:-1][sequences.starts[:-1] < len(boundary)]] = True
+    asked = np.flatnonzero(~teaches & (row != NONE))
+    question = np.stack([np.cumsum(boundary)[asked], sequences.stimulus[asked], row[asked], detail[asked]])
+    order = np.lexsort(question)
+    is_new = np.diff(question[:, order], prepend=NONE).any(axis=0)
+    once = asked[order][is_new]
+    weight = weight.astype(np.float64)
+    weight[once] = np.bincount(np.cumsum(is_new) - 1, weight[asked[order]])
+    kept = np.sort(np.concatenate([np.flatnonzero(teaches), once]))
+
+    detail = detail[kept].astype(np.int32)
+    return Task(
+        **_stimuli(sequences.stimuli),
+        outcome_count=len(sequences.outcomes),
+        rows=rows,
+        scoring=columns is None,
+        starts=np.searchsorted(kept, sequences.starts).astype(np.int64),
+        stimulus=sequences.stimulus[kept].astype(np.int32),
+        feedback=sequences.feedback[kept].astype(np.int32),
+        row=row[kept].astype(np.int32),
+        weight=weight[kept],
+        response=detail,
+        columns=np.array([] if columns is None else columns, np.int32),
+        assignment=detail,
+    )

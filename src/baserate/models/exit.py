@@ -1,0 +1,120 @@
+"""EXIT (Kruschke, 2001): attention shifts after feedback, and exemplars learn to repeat the shift."""
+
+from baserate.engine import (
+    Learned,
+    Model,
+    Parameter,
+    Parameters,
+    Scratch,
+    State,
+    Trial,
+    Vector,
+    exp,
+    mismatches,
+    softmax,
+    target,
+)
+from baserate.engine import weighted_output
+
+SHIFT_STEPS = 10
+
+
+def start(p: Parameters, s: State) -> None:
+    for count in range(len(s.similarity)):
+        s.similarity[count] = exp(-p.sensitivity * count)
+
+
+def recall_gains(p: Parameters, s: State, trial: Trial) -> None:
+    """Exemplars that resemble this trial set the gain of each present cue."""
+    for j in range(len(trial.exemplars)):
+        s.activation[j] = s.similarity[mismatches(trial.present, trial.exemplars[j])]
+    for i in trial.cues:
+        drive = 0.0
+        for j in range(len(trial.exemplars)):
+            drive += s.gain_weights[j, i] * s.activation[j]
+        s.gain[i] = exp(drive)
+    s.gain[trial.cues[-1]] *= p.bias_salience  # the bias cue comes last
+
+
+def limit_attention(p: Parameters, s: State, trial: Trial) -> tuple[float, float]:
+    """Return 1/G and G^p, where G is the norm of the gains. A cue's attention is its gain / G."""
+    total = 0.0
+    for i in trial.cues:
+        s.powered_gain[i] = s.gain[i] ** (p.attention_power - 1.0)
+        total += s.powered_gain[i] * s.gain[i]
+    return total ** (-1.0 / p.attention_power), total
+
+
+def predict(p: Parameters, s: State, trial: Trial, choice: Vector) -> None:
+    recall_gains(p, s, trial)
+    inverse_norm, _ = limit_attention(p, s, trial)
+    for k in trial.outcomes:
+        choice[k] = weighted_output(s.weights[k], s.gain, trial.cues) * inverse_norm
+    softmax(choice, p.choice_sharpness, choice)
+
+
+def update(p: Parameters, s: State, trial: Trial, outcome: int) -> None:
+    recall_gains(p, s, trial)
+    for i in trial.cues:
+        s.first_gain[i] = s.gain[i]
+
+    for step in range(SHIFT_STEPS + 1):
+        inverse_norm, total = limit_attention(p, s, trial)
+        overlap = 0.0
+        for k in trial.outcomes:
+            output = weighted_output(s.weights[k], s.gain, trial.cues) * inverse_norm
+            s.error[k] = target(k, outcome) - output
+            overlap += s.error[k] * output
+        if step == SHIFT_STEPS:
+            break
+        # g += λ_g/G × Σ_k error × (w - a^(p-1) × output), in which a^(p-1)/G is g^(p-1)/G^p.
+        push, competition = p.attention_shift_rate * inverse_norm, p.attention_shift_rate * overlap / total
+        for i in trial.cues:
+            support = 0.0
+            for k in trial.outcomes:
+                support += s.error[k] * s.weights[k, i]
+            s.gain[i] = max(s.gain[i] + push * support - competition * s.powered_gain[i], 0.0)
+
+    for i in trial.cues:
+        rate = p.learning_rate * s.gain[i] * inverse_norm
+        for k in trial.outcomes:
+            s.weights[k, i] += rate * s.error[k]
+        shift = p.attention_learning_rate * (s.gain[i] - s.first_gain[i]) * s.first_gain[i]
+        for j in range(len(trial.exemplars)):
+            if trial.exemplars[j, i]:
+                s.gain_weights[j, i] += shift * s.activation[j]
+
+
+EXIT = Model(
+    name="exit",
+    idea="Attention shifts in small steps after feedback, and exemplars learn to repeat the shift next time.",
+    citation="Kruschke, J. K. (2001). Journal of Mathematical Psychology, 45, 812-863.",
+    notes=(
+        "This is the form that catlearn runs: ten shifts a trial, a bias cue, and one exemplar for each trained "
+        "cue set from the start. The defaults are the published fit to Kruschke's (1996) Experiment 1."
+    ),
+    parameters=[
+        Parameter("sensitivity", "c", "narrowness of the exemplar units", (0.01, 20), 2.87),
+        Parameter("attention_power", "p", "order of the norm that limits attention", (1.01, 20), 2.48),
+        Parameter("choice_sharpness", "φ", "turns outputs into choices", (0.1, 20), 4.42),
+        Parameter("attention_shift_rate", "λ_g", "step size of each shift", (0.001, 10), 4.42),
+        Parameter("learning_rate", "λ_w", "step size of the weights", (0.001, 1), 0.222),
+        Parameter("attention_learning_rate", "λ_x", "step size of the exemplars' gain weights", (0.001, 10), 1.13),
+        Parameter("bias_salience", "σ", "salience of the bias cue", (0.001, 1), 0.401),
+    ],
+    state=[
+        Learned("weights", "outcome", "cue"),
+        Learned("gain_weights", "exemplar", "cue"),
+        Scratch("similarity", "cue_count"),
+        Scratch("activation", "exemplar"),
+        Scratch("gain", "cue"),
+        Scratch("first_gain", "cue"),
+        Scratch("powered_gain", "cue"),
+        Scratch("error", "outcome"),
+    ],
+    start=start,
+    predict=predict,
+    update=update,
+    bias_cue=True,
+    fails_when="its attention gains overflow or vanish; lower the attention rates",
+)
