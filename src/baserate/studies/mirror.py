@@ -24,9 +24,7 @@ def build_mirror(pairs: Mapping[str, str], cues: Collection[str], outcomes: Coll
     partners: dict[str, str] = {}
     for left, right in pairs.items():
         if left == right:
-            raise BaserateError(
-                f"mirror: '{left}' is swapped with itself. Leave out names that do not change."
-            )
+            raise BaserateError(f"mirror: '{left}' is swapped with itself. Leave it out.")
         for name, partner in (left, right), (right, left):
             if partners.setdefault(name, partner) != partner:
                 raise BaserateError(

@@ -63,9 +63,7 @@ def _locate(source: str | PathLike[str]) -> Path:
         raise BaserateError(f"'{source}' cannot be read: {error.strerror}. Check the path.") from error
     if path.suffix or len(path.parts) > 1:
         raise BaserateError(_no_file(path))
-    raise BaserateError(
-        f"There is no built-in study or file '{source}'. {suggest(path.name, builtin_names())}"
-    )
+    raise BaserateError(f"There is no study or file '{source}'. {suggest(path.name, builtin_names())}")
 
 
 def _no_file(path: Path) -> str:

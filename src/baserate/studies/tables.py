@@ -131,12 +131,12 @@ def _from_file(path: Path) -> Table:
     try:
         dialect = Detector().detect("".join(filter(str.strip, opening)), delimiters=SEPARATORS)
         separator = (dialect and dialect.delimiter) or ","  # a single column has no separator
-        rows = [[cell.strip() for cell in row] for row in csv.reader(opening, delimiter=separator)]
+        rows = list(csv.reader(opening, delimiter=separator, skipinitialspace=True))
         cells = pd.read_csv(
             io.StringIO(text),
             sep=separator,
             names=range(max(1, *map(len, rows))),
-            dtype="category",
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
@@ -154,11 +154,10 @@ def _from_file(path: Path) -> Table:
 
 def _below_header(source: str, cells: pd.DataFrame, width: int) -> Table:
     """The data under the first row, without empty rows or the repeats of it that joined files leave."""
-    filled = np.column_stack([(cells[name].str.strip() != "").to_numpy() for name in cells])
-    is_header = np.column_stack([cells[name] == cells[name].iloc[0] for name in cells]).all(axis=1)
-    keep = filled.any(axis=1) & ~is_header
-    headings = tuple(cell.strip() for cell in cells.iloc[:1, :width].to_numpy().ravel())
-    table = Table(source, headings, cells.iloc[keep, :width])
+    text = cells.to_numpy()
+    filled = text != ""
+    keep = np.flatnonzero(filled.any(axis=1) & (text != text[0]).any(axis=1))
+    table = Table(source, tuple(cell.strip() for cell in text[0, :width]), cells.iloc[keep, :width])
     if (overlong := filled[keep, width:].any(axis=1)).any():
         raise table.error(
             int(overlong.argmax()),

@@ -12,14 +12,14 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 def read_text(path: Path) -> str:
     try:
-        check_limit(
-            path.stat().st_size, MOST_FILE_BYTES, f"bytes in {path}", "Check that it is the right file."
-        )
+        check_limit(path.stat().st_size, MOST_FILE_BYTES, f"bytes in {path}", "Is it the right file?")
         content = path.read_bytes()
     except OSError as error:
         raise BaserateError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     # Rows of codes and numbers look like noise beside prose, so no reading is rejected for being untidy.
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf")).best()
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf"))
+    # Bytes are hardly ever valid UTF-8 by chance, whereas nearly any are valid Windows-1252.
+    decoded = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if decoded is None or "\0" in str(decoded):
         raise BaserateError(f"{path} is not a text file. Save it as UTF-8 text (in Excel, 'CSV UTF-8').")
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n")

@@ -53,7 +53,7 @@ def read_trials(source: Path | pd.DataFrame) -> Trials:
 
     order = np.argsort(participant.codes, kind="stable")
     names = [*outcomes.numbers, ""]  # NONE picks the last
-    text = {
+    text: dict[str, tuple[list[str], NDArray[np.integer]]] = {
         "participant": (participant.values, participant.codes),
         "phase": (phase.values, phase.codes),
         "cues": (["+".join(cue_set) for cue_set in cue_sets], cues.codes),
