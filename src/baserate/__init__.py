@@ -1,0 +1,45 @@
+"""Which model explains how people used base rates in your experiment?
+
+Each command is a function of the same name here. Names load when first used, which keeps start-up quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from baserate.errors import BaserateError
+
+if TYPE_CHECKING:
+    from baserate.analysis.comparison import compare as compare
+    from baserate.analysis.fitting import fit as fit
+    from baserate.analysis.prediction import predict as predict
+    from baserate.analysis.prediction import sweep as sweep
+    from baserate.analysis.reproduction import reproduce as reproduce
+    from baserate.models import load_model as load_model
+    from baserate.studies import load_study as load_study
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "compare": "analysis.comparison",
+    "fit": "analysis.fitting",
+    "load_model": "models",
+    "load_study": "studies",
+    "predict": "analysis.prediction",
+    "reproduce": "analysis.reproduction",
+    "sweep": "analysis.prediction",
+}
+_CALLABLE_PACKAGES = ("models", "studies")
+
+__all__ = ["BaserateError", *_HOMES, *_CALLABLE_PACKAGES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _CALLABLE_PACKAGES:
+        return import_module(f"baserate.{name}")
+    if name in _HOMES:
+        return getattr(import_module(f"baserate.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'baserate' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

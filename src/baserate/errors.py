@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 MOST_LISTED = 20
 
@@ -19,3 +20,9 @@ def suggest(name: str, choices: Iterable[str]) -> str:
         return "There are none to choose from."
     listed = ", ".join(f"'{choice}'" for choice in list(known.values())[:MOST_LISTED])
     return f"Choose from {listed}{', …' if len(known) > MOST_LISTED else '.'}"
+
+
+def check_whole(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise BaserateError(f"{name} is {value!r}. Give a whole number from {least:,} to {most:,}.")
+    return int(value)

@@ -87,9 +87,7 @@ def test_interleaved_participants_keep_their_own_order(seed):
     for number, name in enumerate(trials.participants):
         own = slice(*trials.sequences.starts[number : number + 2])
         assert trials.source_row[own].tolist() == frame.index[frame.participant == name].tolist()
-    assert (
-        trials.frame[list(choices)].to_numpy().tolist() == frame.iloc[trials.source_row].to_numpy().tolist()
-    )
+    assert trials.frame[list(choices)].to_numpy().tolist() == frame.iloc[trials.source_row].to_numpy().tolist()
     assert set(trials.response) == {NONE}
 
 

@@ -5,7 +5,16 @@ These names are all that a model file needs. Importing them does not import numb
 
 from numpy import exp, log, sqrt
 
-from baserate.engine.maths import lenient_error, mismatches, normalise, power_choice, softmax, target, weighted_output, where
+from baserate.engine.maths import (
+    lenient_error,
+    mismatches,
+    normalise,
+    power_choice,
+    softmax,
+    target,
+    weighted_output,
+    where,
+)
 from baserate.engine.model import (
     Counted,
     Learned,

@@ -76,7 +76,13 @@ def run_blocks(task: Task, work: Workspace, learners: Any, values: Any, results:
             exemplars = view(work.exemplars, 0, (exemplar_count, cue_count))
 
             s, numbers_used, counts_used = lay_out_state(
-                work.numbers, work.counts, cue_count, outcome_count, exemplar_count, feedback_count + 1, cue_count + 1
+                work.numbers,
+                work.counts,
+                cue_count,
+                outcome_count,
+                exemplar_count,
+                feedback_count + 1,
+                cue_count + 1,
             )
             numbers = view(work.numbers, 0, (numbers_used,))
             for i in range(numbers_used):

@@ -7,7 +7,6 @@ from numpy import exp
 from baserate.engine.model import Vector
 
 
-
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     """Use this in place of `if` when the condition depends on a parameter."""
     return if_true if condition else if_false

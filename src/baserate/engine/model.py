@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from baserate.errors import BaserateError, suggest
 
 # The engine builds these from each model's declaration, holding floats or lanes as the run needs.
@@ -44,9 +46,16 @@ class Parameter:
         if not (math.isfinite(low) and math.isfinite(high) and low < high):
             raise BaserateError(f"The bounds of '{self.name}' must be finite, low then high, not {self.bounds}.")
         if self.scale not in ("linear", "log") or (self.scale == "log" and low <= 0):
-            raise BaserateError(
-                f"'{self.name}' needs scale=\"linear\", or scale=\"log\" with a lower bound above 0."
-            )
+            raise BaserateError(f'\'{self.name}\' needs scale="linear", or scale="log" with a lower bound above 0.')
+
+    @property
+    def range(self) -> str:
+        return f"{self.bounds[0]:g} to {self.bounds[1]:g}"
+
+    def at(self, share: Any) -> Any:
+        """The value this share of the way from the lower bound to the upper, on the parameter's scale."""
+        low, high = self.bounds
+        return np.clip(low * (high / low) ** share if self.scale == "log" else low + (high - low) * share, low, high)
 
 
 class Table:

@@ -17,9 +17,9 @@ from baserate.studies.sequences import NONE
 Mode = Literal["lanes", "floats", "python"]
 
 
-def width_of(model: Model) -> int:
+def width_of(model: Model, mode: Mode = "lanes") -> int:
     """How many parameter sets the model runs at once."""
-    return 1 if model.branches else WIDTH
+    return WIDTH if mode == "lanes" and not model.branches else 1
 
 
 class Runner:
@@ -28,7 +28,7 @@ class Runner:
     def __init__(self, model: Model, task: Task, mode: Mode = "lanes") -> None:
         self.model, self.mode = model, mode
         self.task = with_bias_cue(task) if model.bias_cue else task
-        self.width = width_of(model) if mode == "lanes" else 1
+        self.width = width_of(model, mode)
         self.learners = len(task.starts) - 1
 
         taught = np.diff(np.concatenate([[0], np.cumsum(task.feedback != NONE)])[task.starts]).max(initial=0)

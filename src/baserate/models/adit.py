@@ -10,11 +10,13 @@ from baserate.engine import (
     State,
     Trial,
     Vector,
+    lenient_error,
+    normalise,
     softmax,
     target,
+    weighted_output,
     where,
 )
-from baserate.engine import lenient_error, normalise, weighted_output
 
 
 def start(p: Parameters, s: State) -> None:
@@ -57,7 +59,7 @@ def update(p: Parameters, s: State, trial: Trial, outcome: int) -> None:
         top = max(s.attention[i], top)
 
     # Attention is limited. Dividing by its largest value first keeps the power from overflowing.
-    total, shrink = 0.0, 1.0 / top
+    total, shrink = 0.0, 1.0 / max(top, 1e-300)
     for i in trial.cues:
         total += (s.attention[i] * shrink) ** p.attention_power
     scale = where(top == 0.0, 0.0, shrink * total ** (-1.0 / p.attention_power))

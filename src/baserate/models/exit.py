@@ -13,8 +13,8 @@ from baserate.engine import (
     mismatches,
     softmax,
     target,
+    weighted_output,
 )
-from baserate.engine import weighted_output
 
 SHIFT_STEPS = 10
 

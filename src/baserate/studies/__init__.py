@@ -1,5 +1,6 @@
 """Studies: designs, observed tables and trial tables. A study is data, never code."""
 
+from baserate.callable_package import make_callable
 from baserate.studies.design import Design, Item, Phase, TrialType
 from baserate.studies.observed import Observed
 from baserate.studies.sequences import NONE, Schedule, Sequences
@@ -21,3 +22,5 @@ __all__ = [
     "builtin_names",
     "load_study",
 ]
+
+make_callable(__name__)

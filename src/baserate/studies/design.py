@@ -10,6 +10,7 @@ from baserate.studies.limits import MOST_SCHEDULED_TRIALS, check_limit
 from baserate.studies.mirror import Mirror
 from baserate.studies.names import number_stimuli
 from baserate.studies.sequences import NONE, Schedule, Sequences
+from baserate.studies.shuffling import shuffle_blocks
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,6 @@ class Design:
         first = 0
         for phase in self.phases:
             block = first + np.repeat(np.arange(len(phase.trials)), [trial.times for trial in phase.trials])
-            blocks = np.tile(block, (learners * phase.blocks, 1))
-            orders.append(rng.permuted(blocks, axis=1, out=blocks).reshape(learners, -1))
+            orders.append(shuffle_blocks(block, phase.blocks, learners, rng))
             first += len(phase.trials)
         return np.concatenate(orders, axis=1).ravel()

@@ -1,0 +1,163 @@
+"""The global search that fits a model to tables of choice proportions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.analysis.randomness import stream
+from baserate.analysis.search.evolution import evolve
+from baserate.analysis.search.least_squares import descend, sum_of_squares
+from baserate.analysis.search.sampling import best, best_apart, hops, spread
+from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
+from baserate.analysis.space import Space
+from baserate.analysis.workers import Workers
+from baserate.engine.warmup import prepare
+from baserate.studies import Study
+
+SCREENED_PER_PARAMETER = 192
+FEW, SOME, MANY = 16, 80, 256  # learners: a search's many early points get few, and its last points many
+SEARCHES = 3  # independent ones, for the fit that is reported
+AGREEMENT = 0.001  # in RMSD
+APART_IN_PARAMETERS, APART_IN_PREDICTIONS = 0.45, 0.007
+GOALS_PER_PIECE = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Goals:
+    """Several fits to the same cells, such as the full fit and its folds. Each row is one of them."""
+
+    targets: NDArray[np.float64]  # (goals, cells)
+    weights: NDArray[np.float64]  # each row sums to 1; a cell of weight 0 has no effect on its fit
+
+    def __len__(self) -> int:
+        return len(self.targets)
+
+    def __getitem__(self, rows: slice | NDArray[np.intp]) -> "Goals":
+        return Goals(self.targets[rows], self.weights[rows])
+
+    def residuals(self, predicted: NDArray[np.float64], goal: NDArray[np.intp] | int) -> NDArray[np.float64]:
+        return (predicted - self.targets[goal]) * np.sqrt(self.weights[goal])
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    """A row for each goal. A fit that failed has NaN predictions."""
+
+    points: NDArray[np.float64]  # (goals, free parameters)
+    predicted: NDArray[np.float64]  # (goals, cells), on trial orders that the search never saw
+    starts_agree: bool  # whether two independent searches for the first goal ended equally well
+
+
+class Surface:
+    """A model's predictions for the observed cells of some studies, on one fixed set of trial orders."""
+
+    def __init__(self, space: Space, studies: Sequence[Study], learners: int, seed: int, orders: str) -> None:
+        self.space = space
+        self.groups = [SimulatedGroup(study, space.model, learners, seed, orders) for study in studies]
+
+    def __call__(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        values = self.space.values(points)
+        return np.concatenate([group.observed_cells(values) for group in self.groups], axis=1)
+
+
+def solve(
+    spaces: Sequence[Space], studies: Sequence[Study], goals: Goals, seed: int, workers: Workers
+) -> list[Solutions]:
+    """Fit each model to each goal, and to the first with extra care.
+
+    A goal's search shares with the others only what no data has touched.
+    """
+    prepare([space.model for space in spaces], "lanes", workers.jobs)
+    ordered = sorted(spaces, key=lambda space: -space.size)  # long work first, so no core finishes it alone
+    searches = [(0, goals[rows]) for rows in _pieces(len(goals))] + [(n, goals[:1]) for n in range(1, SEARCHES)]
+    work = [partial(_search, space, studies, some, seed, number) for space in ordered for number, some in searches]
+    found = iter(workers.run("Searching", work))
+    starts = [np.concatenate([next(found) for _ in searches]) for _ in ordered]
+
+    goal = np.concatenate([np.arange(len(goals)), np.zeros(SEARCHES - 1, np.intp)])
+    pieces = _pieces(len(goal))
+    finishing = [
+        partial(_finish, space, studies, goals[goal[rows]], points[rows], seed)
+        for space, points in zip(ordered, starts, strict=True)
+        for rows in pieces
+    ]
+    finished = iter(workers.run("Refining and scoring", finishing))
+    solutions = {}
+    for space in ordered:
+        points, rmsd, predicted = map(np.concatenate, zip(*[next(finished) for _ in pieces], strict=True))
+        winner, runner_up = np.flatnonzero(goal == 0)[np.argsort(rmsd[goal == 0], kind="stable")[:2]]
+        kept = [winner, *range(1, len(goals))]
+        solutions[space] = Solutions(points[kept], predicted[kept], bool(rmsd[runner_up] <= rmsd[winner] + AGREEMENT))
+    return [solutions[space] for space in spaces]
+
+
+def _pieces(count: int) -> list[NDArray[np.intp]]:
+    return np.array_split(np.arange(count), -(-count // GOALS_PER_PIECE))
+
+
+def _search(space: Space, studies: Sequence[Study], goals: Goals, seed: int, number: int) -> NDArray[np.float64]:
+    """For each goal, a point near the best optimum that this search finds.
+
+    It does not start from the defaults: published values were fitted to items that a fold must not know.
+    """
+    if not space.size:
+        return np.zeros((len(goals), 0))
+    rng = stream(seed, "search", number)
+
+    surface = Surface(space, studies, FEW, seed, f"few {number}")
+    points = spread(SCREENED_PER_PARAMETER * space.size, space.size, rng)
+    predicted = surface(points)
+    losses = np.array([sum_of_squares(goals.residuals(predicted, goal)) for goal in range(len(goals))])
+    points = best_apart(points, losses, 16, APART_IN_PARAMETERS)
+    residuals = partial(_residuals, surface, goals)
+    points, losses = descend(residuals, points, steps=16, tolerance=5e-3)
+    hopped, _ = descend(residuals, hops(best(points, losses, 1)[0], rng), steps=12, tolerance=5e-3)
+    points = np.concatenate([points, hopped], axis=1)
+
+    # Rank afresh, because few learners flatter some optima, and keep rival optima in the race.
+    surface = Surface(space, studies, SOME, seed, f"some {number}")
+    errors = _errors(surface, goals, points)
+    points = best_apart(points, sum_of_squares(errors), 6, APART_IN_PREDICTIONS, errors)
+    points, losses = descend(partial(_residuals, surface, goals), points, steps=8, tolerance=3e-3)
+
+    # Descent stops at any small jump in the surface. Evolution does not.
+    copies = np.clip(np.tile(points, (1, 2, 1))[:, :10] + rng.normal(0, 0.05, (10, space.size)), 0, 1)
+    population = np.concatenate([points, copies], axis=1)
+    generations = 30 if space.model.branches else 12
+    return best(*evolve(partial(_losses, surface, goals), population, generations, rng), 1)[0][:, 0]
+
+
+def _finish(
+    space: Space, studies: Sequence[Study], goals: Goals, starts: NDArray, seed: int
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Each goal's final point, its RMSD in the search, and its predictions on fresh trial orders."""
+    points, losses = starts.copy(), np.zeros((len(goals), 1))
+    if space.size:
+        residuals = partial(_residuals, Surface(space, studies, MANY, seed, "many"), goals)
+        ends, losses = descend(residuals, starts[:, None], steps=8, tolerance=1e-3)
+        points = ends[:, 0]
+    fresh = Surface(space, studies, FRESH_LEARNERS, seed, "fresh")
+    predicted = fresh(points)
+    if (failed := np.isnan(predicted).any(axis=1)).any():  # at the edge of overflow: take a step back
+        points[failed] = starts[failed]
+        predicted[failed] = fresh(starts[failed])
+    failed = np.isnan(predicted).any(axis=1) | np.isinf(losses[:, 0])
+    predicted[failed] = np.nan
+    return points, np.where(failed, np.inf, np.sqrt(losses[:, 0])), predicted
+
+
+def _residuals(surface: Surface, goals: Goals, points: NDArray, goal: NDArray) -> NDArray[np.float64]:
+    return goals.residuals(surface(points), goal)
+
+
+def _errors(surface: Surface, goals: Goals, points: NDArray) -> NDArray[np.float64]:
+    """(goals, n, free parameters) -> (goals, n, cells)."""
+    goal = np.repeat(np.arange(len(goals)), points.shape[1])
+    return _residuals(surface, goals, np.concatenate(points), goal).reshape(*points.shape[:2], -1)
+
+
+def _losses(surface: Surface, goals: Goals, points: NDArray) -> NDArray[np.float64]:
+    return sum_of_squares(_errors(surface, goals, points))

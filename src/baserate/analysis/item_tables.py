@@ -1,0 +1,43 @@
+"""Labelled tables of choice proportions, one row a test item."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.analysis.simulated_group import design_of
+from baserate.studies import Study
+
+NO_CUES = "(no cues)"
+
+
+def by_item(study: Study, proportions: NDArray[np.float64], items: NDArray[np.integer] | None = None) -> pd.DataFrame:
+    design = design_of(study)
+    chosen = design.items if items is None else [design.items[item] for item in items]
+    index = pd.Index([item.label for item in chosen], name="cues")
+    return pd.DataFrame(proportions.reshape(len(index), -1), index, pd.Index(design.outcomes, name="outcome"))
+
+
+def observed_table(study: Study) -> pd.DataFrame | None:
+    return by_item(study, study.observed.proportions, study.observed.item) if study.observed else None
+
+
+def stacked(given: Mapping[str, pd.DataFrame | None]) -> pd.DataFrame:
+    """The tables' rows for each item one under another, which fits any number of outcomes on a screen."""
+    tables = {source: table for source, table in given.items() if table is not None}
+    rows = pd.concat(tables, names=["source"]).swaplevel()
+    items = dict.fromkeys(rows.index.get_level_values("cues"))
+    rows = rows.loc[[(item, source) for item in items for source in tables if item in tables[source].index]]
+    return rows.rename(index={"": NO_CUES}, level="cues")
+
+
+def item_facts(predicted: pd.DataFrame, **others: pd.DataFrame | None) -> list[dict[str, Any]]:
+    tables = {
+        name: table.to_dict("index") for name, table in {"predicted": predicted, **others}.items() if table is not None
+    }
+    return [
+        {"cues": cues, **{name: rows[cues] for name, rows in tables.items() if cues in rows}}
+        for cues in predicted.index
+    ]

@@ -1,0 +1,42 @@
+"""How close predictions come to observed choice proportions."""
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.analysis.randomness import stream
+
+EXACT_UP_TO = 16  # items
+
+
+def rmsd(predicted: NDArray[np.float64], observed: NDArray[np.float64]) -> float:
+    return float(np.sqrt(np.mean(np.square(predicted - observed))))
+
+
+def r_squared(predicted: NDArray[np.float64], observed: NDArray[np.float64]) -> float:
+    """The squared Pearson correlation over all cells. It does not exist if either table is flat."""
+    if not (np.ptp(predicted) > 1e-12 and np.ptp(observed) > 1e-12):
+        return np.nan
+    return float(np.corrcoef(predicted.ravel(), observed.ravel())[0, 1] ** 2)
+
+
+def root_mean_with_error(squared_errors: NDArray[np.float64]) -> tuple[float, float]:
+    """The RMSD from each item's mean squared error, and its jackknife standard error over items."""
+    count = len(squared_errors)
+    without_one = np.sqrt(np.maximum(squared_errors.sum() - squared_errors, 0) / (count - 1))
+    return float(np.sqrt(squared_errors.mean())), float(np.sqrt((count - 1) * without_one.var()))
+
+
+def paired_p(one: NDArray[np.float64], other: NDArray[np.float64]) -> float:
+    """Two-sided p that two models' errors differ, from swapping the two within items in every way.
+
+    A few hard items dominate squared errors, which a t test on so few items would not survive.
+    """
+    difference = one - other
+    if len(difference) <= EXACT_UP_TO:
+        signs = np.array(list(itertools.product((1, -1), repeat=len(difference))))
+    else:
+        signs = stream(0, "swaps").choice(np.array([1, -1], np.int8), (20_000, len(difference)))
+        signs[0] = 1
+    return float(np.mean(np.abs(signs @ difference) >= abs(difference.sum()) * (1 - 1e-9) - 1e-15))

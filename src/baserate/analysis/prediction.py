@@ -1,0 +1,179 @@
+"""What a model predicts at given parameter values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.analysis.item_tables import by_item, item_facts, observed_table, stacked
+from baserate.analysis.measures import r_squared, rmsd
+from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
+from baserate.analysis.space import check_name, check_settings, engine_defaults, with_guessing
+from baserate.analysis.workers import Workers
+from baserate.engine import Model, tasks
+from baserate.engine.runner import Runner
+from baserate.engine.warmup import prepare
+from baserate.errors import BaserateError
+from baserate.models import load_model
+from baserate.results import Result, Table
+from baserate.studies import Study, StudySource, Trials, load_study
+
+SETS_PER_PIECE = 256
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Result):
+    study: Study
+    model: Model
+    parameters: dict[str, float]
+    predicted: pd.DataFrame  # a column for each outcome
+
+    def _heading(self) -> str:
+        values = ", ".join(f"{name} = {value:g}" for name, value in self.parameters.items())
+        return f"{self.model.name} on {self.study.title}" + (f", with {values}." if values else ".")
+
+    def _facts(self) -> dict[str, Any]:
+        return {"study": self.study.name, "model": self.model.name, "parameters": self.parameters}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DesignPrediction(Prediction):
+    """`predicted` has a row for each test item."""
+
+    learners: int
+    seed: int
+
+    @property
+    def observed(self) -> pd.DataFrame | None:
+        return observed_table(self.study)
+
+    @property
+    def r2(self) -> float | None:
+        return self._measure(r_squared)
+
+    @property
+    def rmsd(self) -> float | None:
+        return self._measure(rmsd)
+
+    def _measure(self, measure: Any) -> float | None:
+        data = self.study.observed
+        return measure(self.predicted.to_numpy()[data.item], data.proportions) if data else None
+
+    def parts(self) -> list[str | Table]:
+        title = "Predicted choices" + (f", the mean of {self.learners:,} learners" if self.learners > 1 else "")
+        if self.observed is None:
+            return [self._heading(), Table("predicted", title, self.predicted)]
+        both = stacked({"predicted": self.predicted, "observed": self.observed})
+        return [
+            self._heading(),
+            Table("choices", title, both),
+            f"r² = {self.r2:.4f}, RMSD = {self.rmsd:.4f}.",
+        ]
+
+    def _facts(self) -> dict[str, Any]:
+        fit = {"r2": self.r2, "rmsd": self.rmsd} if self.study.observed else {}
+        items = item_facts(self.predicted, observed=self.observed)
+        return {**super()._facts(), "learners": self.learners, "seed": self.seed, "items": items, **fit}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrialPrediction(Prediction):
+    """`predicted` and `trials` have a row for each trial, in the order of the input."""
+
+    trials: pd.DataFrame
+
+    def parts(self) -> list[str | Table]:
+        table = pd.concat([self.trials, self.predicted.add_prefix("P(").add_suffix(")")], axis=1)
+        notes = self.study.trials.notes if self.study.trials else ()
+        return [
+            self._heading(),
+            *notes,
+            Table("trials", "Choice probabilities before each trial's feedback", table),
+        ]
+
+    def _facts(self) -> dict[str, Any]:
+        rows = zip(self.trials.to_dict("records"), self.predicted.to_dict("records"), strict=True)
+        notes = self.study.trials.notes if self.study.trials else ()
+        return {**super()._facts(), "notes": notes, "trials": [{**row, "predicted": p} for row, p in rows]}
+
+
+def predict(
+    study: StudySource,
+    model: str | Model,
+    parameters: Mapping[str, float] | None = None,
+    *,
+    learners: int = FRESH_LEARNERS,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> DesignPrediction | TrialPrediction:
+    """Predict a design's test items, or each row of a trial table. Unset parameters take their defaults."""
+    model, study = load_model(model), load_study(study)
+    settings = check_settings(model, parameters)
+    values = np.array([list({**engine_defaults(model), **settings}.values())], float)
+    shown = {**{parameter.name: float(parameter.default) for parameter in model.free}, **settings}
+    workers = Workers(jobs)
+
+    # One parameter set would leave the lanes empty, so this runs on floats.
+    if study.trials:
+        prepare([model], "floats", workers.jobs)
+        return TrialPrediction(study, model, shown, *_predict_trials(study.trials, model, values))
+    group = SimulatedGroup(study, model, learners, seed, mode="floats")
+    prepare([model], "floats", workers.jobs)
+    predicted = by_item(study, group(values)[0])
+    if len(failed := predicted.index[predicted.isna().any(axis=1)]):
+        raise BaserateError(f"{model.name} gives no probability for '{failed[0]}': {model.fails_when}.")
+    return DesignPrediction(study, model, shown, predicted, group.learners, seed)
+
+
+def _predict_trials(trials: Trials, model: Model, values: NDArray[np.float64]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    probabilities = with_guessing(Runner(model, tasks.every_trial(trials.sequences), "floats")(values), values)[0]
+    order = np.argsort(trials.source_row)
+    predicted = pd.DataFrame(probabilities[order], columns=pd.Index(trials.sequences.outcomes, name="outcome"))
+    rows = trials.frame.iloc[order].reset_index(drop=True)
+    if len(failed := np.flatnonzero(predicted.isna().any(axis=1))):
+        raise BaserateError(
+            f"{model.name} gives no probability for '{rows['cues'][failed[0]]}' on trial {failed[0] + 1} "
+            f"of the table: {model.fails_when}."
+        )
+    return predicted, rows
+
+
+def sweep(
+    study: StudySource,
+    model: str | Model,
+    parameters: pd.DataFrame,
+    learners: int = 56,
+    seed: int = 0,
+    jobs: int | None = 1,
+) -> NDArray[np.float64]:
+    """Predict a design for each row of `parameters`, as an array (sets, items, outcomes).
+
+    All sets share the same trial orders. Items and outcomes come in the order that `predict` shows.
+    A missing column takes its default, and an item for which a set gives no probability is NaN.
+    """
+    model, workers = load_model(model), Workers(jobs)
+    values = _parameter_rows(model, pd.DataFrame(parameters))
+    group = SimulatedGroup(load_study(study), model, learners, seed)
+    prepare([model], "lanes", workers.jobs)
+    pieces = np.split(values, range(SETS_PER_PIECE, len(values), SETS_PER_PIECE))
+    return np.concatenate(workers.run("Sweeping", [partial(group, piece) for piece in pieces]))
+
+
+def _parameter_rows(model: Model, table: pd.DataFrame) -> NDArray[np.float64]:
+    defaults = engine_defaults(model)
+    values = np.tile(np.array(list(defaults.values()), float), (len(table), 1))
+    for name, column in table.items():
+        check_name(model, str(name))
+        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+        if len(numbers):  # the extremes are the only values that can be at fault, and NaN counts as one
+            for row in (numbers.argmin(), numbers.argmax()):
+                try:
+                    check_settings(model, {str(name): column.iloc[row]})
+                except BaserateError as error:
+                    raise BaserateError(f"Parameter set {row + 1}: {error}") from None
+        values[:, list(defaults).index(str(name))] = numbers
+    return values

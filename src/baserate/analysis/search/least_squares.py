@@ -1,0 +1,72 @@
+"""Levenberg–Marquardt descent within bounds, from many starts at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+# (points (n, d), the problem that each belongs to (n,)) -> residuals (n, cells); NaN marks a failed point
+Residuals = Callable[[NDArray[np.float64], NDArray[np.intp]], NDArray[np.float64]]
+
+DAMPINGS = np.array([0.04, 0.3, 2.0, 25.0])  # tried together, as multiples of the last one that worked
+WIDEST_PROBE, FINEST_PROBE = 0.02, 1e-5
+
+
+def sum_of_squares(residuals: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.nan_to_num(np.square(residuals).sum(axis=-1), nan=np.inf, posinf=np.inf)
+
+
+def descend(residuals: Residuals, starts: NDArray[np.float64], steps: int, tolerance: float) -> tuple[NDArray, NDArray]:
+    """(problems, starts, d) -> where each start ends, and its sum of squares.
+
+    A start stops once two steps in a row have each gained less than `tolerance` of its loss.
+    """
+    problems, count, d = starts.shape
+    x, problem = starts.reshape(-1, d).copy(), np.repeat(np.arange(problems), count)
+    r = residuals(x, problem)
+    loss = sum_of_squares(r)
+    damping, probe, stalls = 0.5 * loss + 1e-12, np.full(len(x), WIDEST_PROBE / 2), np.zeros(len(x), int)
+
+    def around(points: NDArray[np.float64], live: NDArray[np.intp]) -> NDArray[np.float64]:
+        return residuals(points.reshape(-1, d), np.repeat(problem[live], points.shape[1])).reshape(
+            *points.shape[:2], -1
+        )
+
+    for step in range(steps):
+        live = np.flatnonzero((stalls < 2) & np.isfinite(loss))
+        if not len(live):
+            break
+        here = x[live]
+        # Wide probes see past the small jumps of a rough surface. They narrow as the steps do.
+        offset = probe[live, None] * (-1) ** step * np.ones(d)
+        offset = np.where((here + offset < 0) | (here + offset > 1), -offset, offset)
+        probes = here[:, None] + offset[:, :, None] * np.eye(d)
+        probed = around(probes, live)
+        slopes = np.nan_to_num((probed - r[live, None]) / offset[:, :, None], nan=0.0)
+
+        gradient = (slopes * r[live, None]).sum(axis=2)
+        movable = ~(((here <= 0) & (gradient > 0)) | ((here >= 1) & (gradient < 0)))
+        slopes *= movable[:, :, None]
+        curvature = np.einsum("nic,njc->nij", slopes, slopes)
+        floor = 1e-12 * np.trace(curvature, axis1=1, axis2=2) + 1e-300  # keeps the system solvable
+        tried = np.maximum(damping[live], floor)[:, None] * DAMPINGS
+        system = curvature[:, None] + tried[:, :, None, None] * np.eye(d)
+        moves = np.linalg.solve(system, -(gradient * movable)[:, None, :, None])[..., 0]
+        targets = np.clip(here[:, None] + moves, 0, 1)
+
+        candidates = np.concatenate([targets, probes], axis=1)
+        found = np.concatenate([around(targets, live), probed], axis=1)
+        losses = sum_of_squares(found)
+        rows, pick = np.arange(len(live)), losses.argmin(axis=1)
+        gain = loss[live] - losses[rows, pick]
+        better = gain > 0
+
+        worked = losses[:, : len(DAMPINGS)].min(axis=1) < loss[live]
+        damping[live] = np.where(worked, tried[rows, losses[:, : len(DAMPINGS)].argmin(axis=1)], tried[:, -1] * 8)
+        moved = np.abs(candidates[rows, pick] - here).max(axis=1) * better
+        probe[live] = np.clip(np.maximum(moved, probe[live]) / 4, FINEST_PROBE, WIDEST_PROBE)
+        stalls[live] = np.where(gain > tolerance * loss[live], 0, stalls[live] + 1)
+        improved = live[better]
+        x[improved], r[improved] = candidates[rows, pick][better], found[rows, pick][better]
+        loss[improved] = losses[rows, pick][better]
+    return x.reshape(starts.shape), loss.reshape(problems, count)

@@ -1,0 +1,52 @@
+"""A design's prediction: the mean over simulated learners, each with their own trial order."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.analysis.randomness import stream
+from baserate.analysis.space import with_guessing
+from baserate.engine import Model, tasks
+from baserate.engine.runner import Mode, Runner
+from baserate.errors import BaserateError, check_whole
+from baserate.studies import Design, Observed, Study
+
+FRESH_LEARNERS = 1000
+
+
+def design_of(study: Study) -> Design:
+    if study.design is None:
+        raise BaserateError(f"{study.name} has no design. Give a built-in study or a .toml study file with phases.")
+    return study.design
+
+
+def observed_of(study: Study) -> Observed:
+    if study.observed is None:
+        raise BaserateError(
+            f'{study.name} has no observed choices to fit. Add observed = "FILE.csv" to its study file, '
+            "or use predict, which needs no data."
+        )
+    return study.observed
+
+
+class SimulatedGroup:
+    def __init__(
+        self,
+        study: Study,
+        model: Model,
+        learners: int,
+        seed: int,
+        orders: str = "fresh",
+        mode: Mode = "lanes",
+    ) -> None:
+        """`orders` names the set of trial orders: searches use one set, and results are reported on another."""
+        self.study, design = study, design_of(study)
+        check_whole("learners", learners, 1, 10**6)
+        self.learners = 1 if model.ignores_order and design.fixed_counts else learners
+        self.runner = Runner(model, tasks.item_means(design.schedule(self.learners, stream(seed, orders))), mode)
+
+    def __call__(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(sets, the engine's values) -> (sets, items, outcomes)."""
+        return with_guessing(self.runner(values), values)
+
+    def observed_cells(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self(values)[:, observed_of(self.study).item].reshape(len(values), -1)

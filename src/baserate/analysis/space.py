@@ -1,0 +1,82 @@
+"""The one converter between named parameters, the engine's rows of values and the search's unit cube."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from baserate.engine import Model, Parameter
+from baserate.errors import BaserateError, suggest
+
+GUESSING = Parameter("guessing", "g", "share of answers that are picked at random", (0.001, 1), 0)
+ON_A_BOUND = 1e-3  # as a share of the parameter's range
+
+
+def engine_defaults(model: Model) -> dict[str, float]:
+    """In the order that the engine takes them."""
+    return {**model.defaults, GUESSING.name: GUESSING.default}
+
+
+def check_name(model: Model, name: str) -> None:
+    if name not in (known := engine_defaults(model)):
+        raise BaserateError(f"{model.name} has no parameter '{name}'. {suggest(str(name), known)}")
+
+
+def check_settings(model: Model, settings: Mapping[str, float] | None) -> dict[str, float]:
+    checked = {}
+    for name, given in dict(settings if settings is not None else {}).items():
+        check_name(model, name)
+        try:
+            checked[name] = float(given)
+        except (TypeError, ValueError):
+            checked[name] = math.nan
+        if not math.isfinite(checked[name]):
+            raise BaserateError(f"{name} is set to '{given}'. Give a number, such as 0.25.")
+    if not 0 <= checked.get(GUESSING.name, 0) <= 1:
+        raise BaserateError(f"guessing is set to {checked[GUESSING.name]:g}. Give a share from 0 to 1.")
+    return checked
+
+
+def with_guessing(probabilities: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Mix guesses into (sets, rows, outcomes), by the last of each set's values."""
+    guessing = values[:, -1, None, None]
+    return probabilities if not guessing.any() else (1 - guessing) * probabilities + guessing / probabilities.shape[2]
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The free parameters of a model. 0 is a lower bound and 1 an upper one, on the parameter's own scale."""
+
+    model: Model
+    free: tuple[Parameter, ...]
+    fixed: dict[str, float]  # what the user has set
+
+    @classmethod
+    def of(cls, model: Model, fixed: Mapping[str, float] | None = None, *, guessing: bool = False) -> "Space":
+        settings = check_settings(model, fixed)
+        candidates = (*model.free, GUESSING) if guessing else model.free
+        return cls(model, tuple(one for one in candidates if one.name not in settings), settings)
+
+    @property
+    def size(self) -> int:
+        return len(self.free)
+
+    def values(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(..., free parameters) in the unit cube -> (..., all of the engine's values)."""
+        constants = {**engine_defaults(self.model), **self.fixed}
+        values = np.tile(np.array(list(constants.values()), float), (*points.shape[:-1], 1))
+        for axis, parameter in enumerate(self.free):
+            values[..., list(constants).index(parameter.name)] = parameter.at(points[..., axis])
+        return values
+
+    def named(self, point: NDArray[np.float64]) -> dict[str, float]:
+        """The free parameters at this point, and those that the user has set."""
+        shown = {parameter.name for parameter in self.free} | set(self.fixed)
+        values = zip(engine_defaults(self.model), self.values(point).tolist(), strict=True)
+        return {name: value for name, value in values if name in shown}
+
+    def on_bounds(self, point: NDArray[np.float64]) -> list[str]:
+        shares = zip(self.free, point, strict=True)
+        return [parameter.name for parameter, share in shares if min(share, 1 - share) < ON_A_BOUND]

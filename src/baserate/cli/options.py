@@ -1,0 +1,43 @@
+"""Options that mean the same in every command."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from baserate.errors import BaserateError
+
+Study = Annotated[
+    str,
+    Argument(metavar="STUDY", help="A built-in name, a .toml study file, or a trial table.", show_default=False),
+]
+Model = Annotated[str, Option("--model", "-m", metavar="NAME", help="See: baserate models", show_default=False)]
+Models = Annotated[
+    list[str] | None,
+    Option("--models", "--model", metavar="A,B", help="The models to include.", show_default="all"),
+]
+Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Fix a parameter. May be repeated.")]
+Seed = Annotated[int, Option(help="The same seed gives the same numbers.")]
+Jobs = Annotated[int | None, Option(help="Cores to use. This never changes the numbers.", show_default="all")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")]
+
+
+def pairs(option: str, given: list[str] | None, example: str) -> dict[str, Any]:
+    """NAME=VALUE options as a dictionary of text."""
+    found = {}
+    for text in given or ():
+        name, sign, value = (part.strip() for part in text.partition("="))
+        if not (name and sign):
+            raise BaserateError(f"{option} '{text}' needs a name and a value, as in {option} {example}.")
+        if name in found:
+            raise BaserateError(f"{option} gives '{name}' twice. Keep one.")
+        found[name] = value
+    return found
+
+
+def settings(given: list[str] | None) -> dict[str, Any]:
+    return pairs("--set", given, "learning_rate=0.2")
+
+
+def listed(given: list[str] | None) -> str | None:
+    """`--models A,B` and `--models A --models B` are the same."""
+    return ",".join(given) if given else None

@@ -1,0 +1,90 @@
+"""What all results share. A result lists its sentences and tables once, and every display follows that."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+LONG, SHORTENED_TO = 200, 40  # rows on a screen
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str  # its key in `Result.tables`
+    title: str
+    frame: pd.DataFrame
+    decimals: int | None = 3  # None: four significant figures, for values of any size
+    formats: dict[str, str] = field(default_factory=dict)  # for columns that need their own
+
+    def text(self, shorten: bool = False) -> pd.DataFrame:
+        """Every cell as it is shown to people, with a named index as the first columns."""
+        frame = self.frame.iloc[:SHORTENED_TO] if shorten and len(self.frame) > LONG else self.frame
+        if any(frame.index.names):
+            frame = frame.reset_index(allow_duplicates=True)
+        usual = ".4g" if self.decimals is None else f".{self.decimals}f"
+        specs = [self.formats.get(column, usual) for column in frame.columns]
+        rows = [list(map(_cell, row, specs)) for row in frame.itertuples(index=False)]
+        if self.frame.index.nlevels > 1:  # name each group of rows once
+            for above, row in reversed(list(pairwise(rows))):
+                row[0] = "" if row[0] == above[0] else row[0]
+        return pd.DataFrame(rows, columns=frame.columns, dtype=object)
+
+    def __str__(self) -> str:
+        cells = self.text(shorten=True)
+        more = len(self.frame) - len(cells)
+        return f"{self.title}\n{cells.to_string(index=False)}" + (f"\n… and {more:,} more rows." if more else "")
+
+
+def _cell(value: Any, spec: str) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if pd.isna(value):
+        return "–"
+    return format(value, spec) if isinstance(value, float | np.floating) else str(value)
+
+
+class Result(ABC):
+    @abstractmethod
+    def parts(self) -> list[str | Table]:
+        """The paragraphs and tables that present this result, in reading order."""
+
+    @abstractmethod
+    def _facts(self) -> dict[str, Any]:
+        """The content of `to_dict`, which may still hold NumPy values and NaN."""
+
+    @property
+    def ok(self) -> bool:
+        """False if the work ran but did not succeed. The command then exits with 1."""
+        return True
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {part.name: part.frame for part in self.parts() if isinstance(part, Table)}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints. A number that does not exist is None."""
+        return _plain(self._facts())
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(str, self.parts()))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner) for inner in value]
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    return value
+
+
+def join_words(words: list[str], conjunction: str = "and") -> str:
+    """'a', 'a and b', 'a, b and c'."""
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import pytest
+
+import baserate
+
+EXP1 = "kruschke1996-exp1"
+
+
+def test_help_imports_neither_numba_nor_pandas():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "baserate", "--help"], capture_output=True, text=True
+    )
+    assert "compare" in done.stdout
+    assert "typer" in done.stderr
+    assert "numba" not in done.stderr
+    assert "pandas" not in done.stderr
+
+
+def test_the_lists_are_the_same_from_the_command_and_from_python(command):
+    assert command("studies", "--json").json == baserate.studies().to_dict()
+    assert command("models", "--json").json == baserate.models().to_dict()
+    assert EXP1 in command("studies").out
+    assert "bias_salience" in command("models", "exit").out
+
+
+def test_compare_prints_the_ranking_the_verdict_and_the_choices(command):
+    out = command("compare", EXP1, "--models", "naive-bayes,adit").out
+    assert out.index("held-out RMSD") < out.index("adit predicts held-out items best") < out.index("PC1+PR1")
+
+
+def test_json_has_the_documented_keys(command):
+    first = command("compare", EXP1, "--models", "cue-validity,adit", "--json").json["models"][0]
+    assert first["model"] == "adit"
+    assert {"parameters", "r2", "rmsd", "held_out_rmsd"} <= first.keys()
+    fitted = command("fit", EXP1, "--model", "delta-rule", "--set", "learning_rate=0.2", "--json").json
+    assert fitted["parameters"]["learning_rate"] == 0.2
+    item = command("predict", "frey-fisher-exp1", "--model", "cue-validity", "--json").json["items"][3]
+    assert (item["cues"], round(item["predicted"]["R1"], 2)) == ("PC1+PR1", 0.73)
+    assert command("reproduce", "--json").code == 0
+
+
+def test_names_that_look_like_markup_stay_text(command, tmp_path):
+    table = tmp_path / "trials.csv"
+    table.write_text("participant,cues,outcome\n007,[bold]A,:smile:\n007,[/x],Y\n")
+    out = command("predict", table, "--model", "exit").out
+    assert all(text in out for text in ("007", "[bold]A", ":smile:", "[/x]"))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["compare", "kruschke1996-exp"], "Did you mean 'kruschke1996-exp"),
+        (["fit", EXP1, "--model", "exti"], "Did you mean 'exit'"),
+        (["fit", EXP1, "--model", "exit", "--set", "sensitivty=1"], "Did you mean 'sensitivity'"),
+        (["fit", EXP1, "--model", "exit", "--set", "sensitivity"], "needs a name and a value"),
+        (["predict", EXP1, "--model", "exit", "--set", "sensitivity=nan"], "Give a number"),
+        (["predict", EXP1, "--model", "exit", "--learners", "0"], "learners is 0"),
+        (["compare", EXP1, "--jobs", "0"], "jobs is 0"),
+        (["compare", EXP1, "--seed", "-1"], "seed is -1"),
+    ],
+)
+def test_bad_input_exits_with_2_and_a_message(command, words, message):
+    done = command(*words)
+    assert (done.code, done.out) == (2, "")
+    assert message in done.err
