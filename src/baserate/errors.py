@@ -1,7 +1,9 @@
 """The one error type that users see as a message, not as a traceback."""
 
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 from numbers import Integral
 
 MOST_LISTED = 20
@@ -9,6 +11,18 @@ MOST_LISTED = 20
 
 class BaserateError(ValueError):
     """Input that cannot be used. The message says what, where, and how to mend it."""
+
+
+class MissingExtraError(BaserateError, ImportError):
+    """A feature needs a library that the main job does not."""
+
+
+def require(extra: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise MissingExtraError(
+            f"This needs {missing[0]}, which is not installed. In your clone of baserate, run: "
+            f'"{sys.executable}" -m pip install ".[{extra}]"'
+        )
 
 
 def suggest(name: str, choices: Iterable[str]) -> str:

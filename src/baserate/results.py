@@ -3,11 +3,18 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from importlib import import_module
 from itertools import pairwise
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+
+from baserate.files import FilePath
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 LONG, SHORTENED_TO = 200, 40  # rows on a screen
 
@@ -48,6 +55,8 @@ def _cell(value: Any, spec: str) -> str:
 
 
 class Result(ABC):
+    FIGURES: ClassVar[str] = ""  # the module in report/figures that draws it
+
     @abstractmethod
     def parts(self) -> list[str | Table]:
         """The paragraphs and tables that present this result, in reading order."""
@@ -69,6 +78,14 @@ class Result(ABC):
         """What `--json` prints. A number that does not exist is None."""
         return _plain(self._facts())
 
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw one of this result's figures, by default its main one."""
+        return import_module("baserate.report.drawing").plot(self, kind, ax)
+
+    def save_figure(self, path: FilePath, kind: str | None = None) -> None:
+        """Write one figure, or by default all of them on one sheet, as PNG, SVG or PDF."""
+        import_module("baserate.report.drawing").save(self, Path(path), kind)
+
     def __repr__(self) -> str:
         return "\n\n".join(map(str, self.parts()))
 
@@ -83,8 +100,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return _plain(value.tolist())
     return value
-
-
-def join_words(words: list[str], conjunction: str = "and") -> str:
-    """'a', 'a and b', 'a, b and c'."""
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)

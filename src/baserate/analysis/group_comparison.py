@@ -16,8 +16,9 @@ from baserate.analysis.space import Space
 from baserate.analysis.workers import Workers
 from baserate.engine import Model
 from baserate.errors import BaserateError
-from baserate.results import Result, Table, join_words
+from baserate.results import Result, Table
 from baserate.studies import Study
+from baserate.words import join_words
 
 LEVEL = 0.05
 FEWEST_ITEMS_TO_CALL = 6  # with five, even a win on every item has p = .0625

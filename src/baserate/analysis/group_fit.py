@@ -15,8 +15,9 @@ from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
 from baserate.analysis.workers import Workers
 from baserate.engine import Model
-from baserate.results import Result, Table, join_words
+from baserate.results import Result, Table
 from baserate.studies import Study
+from baserate.words import join_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)

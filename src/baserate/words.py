@@ -1,0 +1,6 @@
+"""Small pieces of English for messages and verdicts."""
+
+
+def join_words(words: list[str], conjunction: str = "and") -> str:
+    """'a', 'a and b', 'a, b and c'."""
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
