@@ -9,17 +9,27 @@ from typing import TYPE_CHECKING, Any
 from baserate.errors import BaserateError
 
 if TYPE_CHECKING:
+    from baserate.analysis.bayes import bayes as bayes
     from baserate.analysis.comparison import compare as compare
+    from baserate.analysis.explanation import explain as explain
     from baserate.analysis.fitting import fit as fit
     from baserate.analysis.prediction import predict as predict
     from baserate.analysis.prediction import sweep as sweep
     from baserate.analysis.reproduction import reproduce as reproduce
+    from baserate.classifiers import CueValidityBayes as CueValidityBayes
+    from baserate.classifiers import NaiveBayes as NaiveBayes
     from baserate.models import load_model as load_model
+    from baserate.probability.estimation import estimate as estimate
     from baserate.studies import load_study as load_study
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "explain": "analysis.explanation",
+    "bayes": "analysis.bayes",
+    "estimate": "probability.estimation",
+    "NaiveBayes": "classifiers",
+    "CueValidityBayes": "classifiers",
     "compare": "analysis.comparison",
     "fit": "analysis.fitting",
     "load_model": "models",

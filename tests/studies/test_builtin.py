@@ -27,7 +27,8 @@ def test_published_designs_and_numbers(name, people, trials, outcomes, label, ch
 def test_every_study_has_a_citation_and_data_for_every_item(name):
     study = load_study(name)
     assert study.citation
-    assert sorted(study.observed.item) == list(range(len(study.design.items)))
+    if name != "gluck1988":  # a design without published choices
+        assert sorted(study.observed.item) == list(range(len(study.design.items)))
     assert load_study(study) is study
 
 

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 from baserate.analysis.item_tables import by_item, item_facts, observed_table, stacked
 from baserate.analysis.measures import r_squared, rmsd
 from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
-from baserate.analysis.space import check_name, check_settings, engine_defaults, with_guessing
+from baserate.analysis.space import (
+    check_bayesian,
+    check_name,
+    check_settings,
+    engine_defaults,
+    is_unknown,
+    with_guessing,
+)
 from baserate.analysis.workers import Workers
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Runner
@@ -106,22 +113,28 @@ def predict(
     model: str | Model,
     parameters: Mapping[str, float] | None = None,
     *,
+    unlisted: str = "absent",
     learners: int = FRESH_LEARNERS,
     seed: int = 0,
     jobs: int | None = None,
 ) -> DesignPrediction | TrialPrediction:
-    """Predict a design's test items, or each row of a trial table. Unset parameters take their defaults."""
+    """Predict a design's test items, or each row of a trial table. Unset parameters take their defaults.
+
+    With unlisted="unknown", a trial without feedback says nothing about the cues that it does not list.
+    """
     model, study = load_model(model), load_study(study)
     settings = check_settings(model, parameters)
     values = np.array([list({**engine_defaults(model), **settings}.values())], float)
     shown = {**{parameter.name: float(parameter.default) for parameter in model.free}, **settings}
     workers = Workers(jobs)
+    if unknown := is_unknown(unlisted):
+        check_bayesian(model, "Leaving cues unknown")
 
     # One parameter set would leave the lanes empty, so this runs on floats.
     if study.trials:
         prepare([model], "floats", workers.jobs)
-        return TrialPrediction(study, model, shown, *_predict_trials(study.trials, model, values))
-    group = SimulatedGroup(study, model, learners, seed, mode="floats")
+        return TrialPrediction(study, model, shown, *_predict_trials(study.trials, model, values, unknown))
+    group = SimulatedGroup(study, model, learners, seed, mode="floats", unknown=unknown)
     prepare([model], "floats", workers.jobs)
     predicted = by_item(study, group(values)[0])
     if len(failed := predicted.index[predicted.isna().any(axis=1)]):
@@ -129,8 +142,12 @@ def predict(
     return DesignPrediction(study, model, shown, predicted, group.learners, seed)
 
 
-def _predict_trials(trials: Trials, model: Model, values: NDArray[np.float64]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    probabilities = with_guessing(Runner(model, tasks.every_trial(trials.sequences), "floats")(values), values)[0]
+def _predict_trials(
+    trials: Trials, model: Model, values: NDArray[np.float64], unknown: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    probabilities = with_guessing(
+        Runner(model, tasks.every_trial(trials.sequences)._replace(unknown=unknown), "floats")(values), values
+    )[0]
     order = np.argsort(trials.source_row)
     predicted = pd.DataFrame(probabilities[order], columns=pd.Index(trials.sequences.outcomes, name="outcome"))
     rows = trials.frame.iloc[order].reset_index(drop=True)

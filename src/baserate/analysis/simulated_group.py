@@ -11,6 +11,7 @@ from baserate.errors import BaserateError, check_whole
 from baserate.studies import Design, Observed, Study
 
 FRESH_LEARNERS = 1000
+MOST_ADDED_LEARNERS = 4000
 
 
 def design_of(study: Study) -> Design:
@@ -37,12 +38,23 @@ class SimulatedGroup:
         seed: int,
         orders: str = "fresh",
         mode: Mode = "lanes",
+        unknown: bool = False,
     ) -> None:
         """`orders` names the set of trial orders: searches use one set, and results are reported on another."""
         self.study, design = study, design_of(study)
         check_whole("learners", learners, 1, 10**6)
         self.learners = 1 if model.ignores_order and design.fixed_counts else learners
-        self.runner = Runner(model, tasks.item_means(design.schedule(self.learners, stream(seed, orders))), mode)
+        schedule = design.schedule(self.learners, stream(seed, orders))
+        # An item that is drawn at random may need more learners before anyone meets it.
+        while len(missed := np.flatnonzero(np.bincount(schedule.item + 1, minlength=schedule.items + 1)[1:] == 0)):
+            if self.learners > MOST_ADDED_LEARNERS:
+                raise BaserateError(
+                    f"{study.name}: none of {self.learners:,} learners met the item '{design.items[missed[0]].label}'. "
+                    "List the test items in a phase of their own."
+                )
+            self.learners *= 2
+            schedule = design.schedule(self.learners, stream(seed, orders))
+        self.runner = Runner(model, tasks.item_means(schedule)._replace(unknown=unknown), mode)
 
     def __call__(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """(sets, the engine's values) -> (sets, items, outcomes)."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from baserate.engine import Model, Parameter
 from baserate.errors import BaserateError, suggest
+from baserate.models import builtin_models
 
 GUESSING = Parameter("guessing", "g", "share of answers that are picked at random", (0.001, 1), 0)
 ON_A_BOUND = 1e-3  # as a share of the parameter's range
@@ -37,6 +38,20 @@ def check_settings(model: Model, settings: Mapping[str, float] | None) -> dict[s
     if not 0 <= checked.get(GUESSING.name, 0) <= 1:
         raise BaserateError(f"guessing is set to {checked[GUESSING.name]:g}. Give a share from 0 to 1.")
     return checked
+
+
+def check_bayesian(model: Model, feature: str) -> None:
+    if not model.bayes_factors:
+        able = [name for name, other in builtin_models().items() if other.bayes_factors]
+        raise BaserateError(
+            f"{feature} is for models that multiply Bayesian factors, and {model.name} does not. {suggest('', able)}"
+        )
+
+
+def is_unknown(unlisted: str) -> bool:
+    if unlisted not in ("absent", "unknown"):
+        raise BaserateError(f"Cues that are not listed cannot be '{unlisted}'. Choose 'absent' or 'unknown'.")
+    return unlisted == "unknown"
 
 
 def with_guessing(probabilities: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.float64]:

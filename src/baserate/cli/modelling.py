@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import baserate
-from baserate.cli.options import Jobs, Json, Model, Models, Seed, Settings, Study, listed, settings
+from baserate.cli.options import Jobs, Json, Model, Models, Seed, Settings, Study, Unlisted, listed, settings
 from baserate.cli.output import show
 
 app = typer.Typer()
@@ -30,13 +30,31 @@ def predict(
     study: Study,
     model: Model,
     fixed: Settings = None,
+    unlisted: Unlisted = "absent",
     learners: Annotated[int, typer.Option(help="Simulated learners to average over.")] = 1000,
     seed: Seed = 0,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
     """Show what a model predicts, at its default parameters or those that you set."""
-    show(baserate.predict(study, model, settings(fixed), learners=learners, seed=seed, jobs=jobs), json)
+    show(
+        baserate.predict(study, model, settings(fixed), unlisted=unlisted, learners=learners, seed=seed, jobs=jobs),
+        json,
+    )
+
+
+@app.command()
+def explain(
+    study: Study,
+    model: Model,
+    cues: Annotated[str, typer.Option(metavar="A+B", help="The cues that are present.", show_default=False)],
+    fixed: Settings = None,
+    unlisted: Unlisted = "absent",
+    participant: Annotated[str | None, typer.Option(help="In a trial table.", show_default="the first")] = None,
+    json: Json = False,
+) -> None:
+    """Show each factor of a Bayesian model's answer to one set of cues."""
+    show(baserate.explain(study, model, cues, settings(fixed), unlisted=unlisted, participant=participant), json)
 
 
 @app.command()

@@ -16,6 +16,7 @@ Models = Annotated[
     Option("--models", "--model", metavar="A,B", help="The models to include.", show_default="all"),
 ]
 Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Fix a parameter. May be repeated.")]
+Unlisted = Annotated[str, Option(metavar="absent|unknown", help="What a test says of the cues that it does not list.")]
 Seed = Annotated[int, Option(help="The same seed gives the same numbers.")]
 Jobs = Annotated[int | None, Option(help="Cores to use. This never changes the numbers.", show_default="all")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")]

@@ -26,6 +26,7 @@ class Task(NamedTuple):
     outcome_count: int
     rows: int  # of the result
     scoring: bool  # whether a row adds up log likelihoods or choice probabilities
+    unknown: bool  # whether, on trials without feedback, cues that are not listed are unknown
     present: NDArray[np.int32]  # for each stimulus in turn, 1 or 0 for every cue
     cues: NDArray[np.uint32]  # for each stimulus in turn, the cues that are present
     cue_starts: NDArray[np.int64]  # where each stimulus begins in `cues`
@@ -100,6 +101,7 @@ def run_blocks(task: Task, work: Workspace, learners: Any, values: Any, results:
                     range(outcome_count),
                     exemplars,
                     work.exemplar_of[stimulus],
+                    not task.unknown or task.feedback[t] != NONE,
                 )
                 if row != NONE:
                     predict(p, s, trial, choice)

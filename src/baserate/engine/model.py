@@ -28,6 +28,7 @@ class Trial(NamedTuple):
     outcomes: range  # the numbers of all outcomes
     exemplars: Vector  # exemplars[j] is like `present`; empty unless some state has an exemplar axis
     exemplar: int  # which exemplar this trial's cues are, or -1
+    complete: bool  # False if the cues that are not present are unknown, rather than absent
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,7 @@ class Model:
     bias_cue: bool = False  # add a last cue that is present on every trial
     ignores_order: bool = False  # predictions depend only on how often each trial has been seen
     branches: bool = False  # control flow depends on the parameters, so lanes cannot be used
+    bayes_factors: bool = False  # `explain` can show its factors, and cues can be unknown
     fails_when: str = "its numbers overflow or have no meaning at these values"
 
     @property

@@ -71,6 +71,7 @@ def _task(
         outcome_count=len(sequences.outcomes),
         rows=rows,
         scoring=columns is None,
+        unknown=False,
         starts=np.searchsorted(kept, sequences.starts).astype(np.int64),
         stimulus=sequences.stimulus[kept].astype(np.int32),
         feedback=sequences.feedback[kept].astype(np.int32),

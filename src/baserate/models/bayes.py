@@ -14,6 +14,8 @@ def predict(p: Parameters, s: State, trial: Trial, choice: Vector) -> None:
             continue
         log_numerator = p.base_rate_weight * log(base_rate(s.outcome_count[k], s.trial_count[0]))
         for i in range(len(trial.present)):  # absent cues are evidence too
+            if not (trial.present[i] or trial.complete):  # but unknown ones are not
+                continue
             matching = s.together[k, i] if trial.present[i] else s.outcome_count[k] - s.together[k, i]
             if matching < s.outcome_count[k]:  # otherwise the factor is 1
                 log_numerator += log(cue_likelihood(matching, s.outcome_count[k], p.pseudo_count))
@@ -52,6 +54,7 @@ WEIGHTED_BAYES = Model(
     predict=predict,
     update=update,
     ignores_order=True,
+    bayes_factors=True,
     fails_when="these cues are impossible under every outcome; use a pseudo_count above 0",
 )
 

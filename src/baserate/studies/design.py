@@ -10,7 +10,7 @@ from baserate.studies.limits import MOST_SCHEDULED_TRIALS, check_limit
 from baserate.studies.mirror import Mirror
 from baserate.studies.names import number_stimuli
 from baserate.studies.sequences import NONE, Schedule, Sequences
-from baserate.studies.shuffling import shuffle_blocks
+from baserate.studies.shuffling import draw, even_chances, shuffle_blocks
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class TrialType:
     times: int  # in each block
     item: int  # the test item it counts toward, or NONE
     mirrored: bool
+    slot: int  # the forms that one listed trial can take share a slot, and one of them is drawn each time
+    chance: float
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,37 @@ class Phase:
     name: str
     blocks: int
     trials: tuple[TrialType, ...]
+    sample: int | None = None  # a block is this many independent draws, with `times` as the weights
+
+    @property
+    def times(self) -> list[int]:
+        """For each slot."""
+        return list({trial.slot: trial.times for trial in self.trials}.values())
 
     @property
     def length(self) -> int:
         """How many trials one learner has in this phase."""
-        return self.blocks * sum(trial.times for trial in self.trials)
+        return self.blocks * (self.sample or sum(self.times))
+
+    @property
+    def draws_at_random(self) -> bool:
+        return self.sample is not None or len(self.times) < len(self.trials)
+
+    @property
+    def expected_counts(self) -> NDArray[np.float64]:
+        """How often a learner meets each trial type, on average."""
+        return np.array([trial.times * trial.chance for trial in self.trials]) * (self.length / sum(self.times))
+
+    def order(self, learners: int, rng: np.random.Generator) -> NDArray[np.intp]:
+        """(learners, trials): the trial type of each trial."""
+        if self.sample:
+            return draw(self.expected_counts, even_chances((learners, self.length), rng))
+        slots = shuffle_blocks(np.repeat(np.arange(len(self.times)), self.times), self.blocks, learners, rng)
+        if not self.draws_at_random:
+            return slots
+        # Laid end to end, each slot's forms take up an equal stretch, from which that slot draws.
+        chances = np.array([trial.chance for trial in self.trials])
+        return draw(chances, (slots + even_chances(slots.shape, rng)) / len(self.times))
 
 
 @dataclass(frozen=True)
@@ -61,12 +89,16 @@ class Design:
         return sum(phase.length for phase in self.phases)
 
     @property
+    def draws_at_random(self) -> bool:
+        return any(phase.draws_at_random for phase in self.phases)
+
+    @property
     def fixed_counts(self) -> bool:
         """Whether all learners reach each test trial with the same feedback trials behind them.
 
         A model that ignores trial order then needs only one learner.
         """
-        return not any(
+        return not self.draws_at_random and not any(
             any(trial.item != NONE for trial in phase.trials)
             and any(trial.outcome for trial in phase.trials)
             and len({(frozenset(trial.cues), trial.outcome) for trial in phase.trials}) > 1
@@ -104,10 +136,6 @@ class Design:
 
     def _shuffle(self, learners: int, rng: np.random.Generator) -> NDArray[np.intp]:
         """The trial type of every trial, numbered through the phases, one learner after another."""
-        orders = []
-        first = 0
-        for phase in self.phases:
-            block = first + np.repeat(np.arange(len(phase.trials)), [trial.times for trial in phase.trials])
-            orders.append(shuffle_blocks(block, phase.blocks, learners, rng))
-            first += len(phase.trials)
+        firsts = np.cumsum([0, *(len(phase.trials) for phase in self.phases)])
+        orders = [first + phase.order(learners, rng) for first, phase in zip(firsts, self.phases, strict=False)]
         return np.concatenate(orders, axis=1).ravel()

@@ -30,3 +30,13 @@ def shuffle_blocks(block: NDArray[np.intp], blocks: int, learners: int, rng: np.
     # Dealing the orders out afresh makes each learner's blocks independent of one another.
     orders = orders[each_block, rng.permuted(np.tile(each_learner, (blocks, 1)), axis=1)]
     return orders.swapaxes(0, 1).reshape(learners, -1)
+
+
+def even_chances(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.float64]:
+    """Uniform numbers (learners, trials): independent over one learner's trials, and evenly spread over learners."""
+    return (rng.permuted(np.indices(shape)[0], axis=0) + rng.random(shape)) / shape[0]
+
+
+def draw(weights: NDArray[np.float64], uniform: NDArray[np.float64]) -> NDArray[np.intp]:
+    edges = np.cumsum(weights)
+    return np.searchsorted(edges[:-1] / edges[-1], uniform, side="right")

@@ -1,6 +1,8 @@
 """What a study file may say, and the message for one that says something else."""
 
 import tomllib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +12,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     StrictBool,
     ValidationError,
 )
@@ -36,6 +39,22 @@ def _one_name(name: str) -> str:
     return name
 
 
+def _outcome_name(name: object) -> str:
+    if type(name) not in (str, int):
+        raise BaserateError(f'found {name!r:.60}, but expected text in quotation marks, as in outcome = "common".')
+    return str(name).strip()
+
+
+def _or_chances(otherwise: Callable[[object], object], given: object) -> object:
+    """Cues or an outcome can also be a table of names and their probabilities."""
+    if not isinstance(given, dict):
+        return otherwise(given)
+    for name, chance in given.items():
+        if type(chance) not in (int, float) or not 0 <= chance <= 1:
+            raise BaserateError(f"'{name}' has the probability {chance!r:.60}. Give a number from 0 to 1.")
+    return {name.strip(): chance for name, chance in given.items()}
+
+
 Cues = Annotated[tuple[str, ...], BeforeValidator(_cue_names)]
 Name = Annotated[str, AfterValidator(_one_name)]
 Repeats = Annotated[int, Field(strict=True, ge=1, le=MOST_TRIALS)]
@@ -46,14 +65,16 @@ class _Entry(BaseModel):
 
 
 class TrialEntry(_Entry):
-    cues: Cues
-    outcome: str = ""
+    cues: Annotated[tuple[str, ...] | dict[str, float], PlainValidator(partial(_or_chances, _cue_names))]
+    outcome: Annotated[str | dict[str, float], PlainValidator(partial(_or_chances, _outcome_name))] = ""
+    never_empty: StrictBool = False
     times: Repeats = 1
 
 
 class PhaseEntry(_Entry):
     name: str = ""
     blocks: Repeats = 1
+    sample: Repeats | None = None
     test: StrictBool | None = None
     trials: list[TrialEntry] = Field(min_length=1)
 
