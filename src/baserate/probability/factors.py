@@ -21,6 +21,11 @@ def cue_likelihood(matching: Any, outcome_count: Any, pseudo_count: Any) -> Any:
     return (matching + pseudo_count) / (outcome_count + pseudo_count)
 
 
+def laplace_likelihood(matching: Any, outcome_count: Any, pseudo_count: Any) -> Any:
+    """The same by Laplace's rule, whose values for present and absent do sum to 1."""
+    return (matching + pseudo_count) / (outcome_count + 2 * pseudo_count)
+
+
 def cue_validity(together: Any, cue_count: Any) -> Any:
     """P(outcome | cue), unsmoothed. It weights a cue only if it is present and was seen with the outcome."""
     return together / cue_count
