@@ -1,0 +1,46 @@
+"""The command that estimates a chance or a rate."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+import baserate
+from baserate.cli.options import Json, listed
+from baserate.cli.output import show
+
+app = typer.Typer()
+
+
+@app.command()
+def estimate(
+    successes: Annotated[int | None, Option("--successes", "--heads", metavar="N", help="Coin flips: heads.")] = None,
+    failures: Annotated[int | None, Option("--failures", "--tails", metavar="N", help="Coin flips: tails.")] = None,
+    counts: Annotated[
+        list[str] | None, Option(metavar="3,1,4", help="Geometric: trials up to and including each success.")
+    ] = None,
+    times: Annotated[list[str] | None, Option(metavar="1.5,0.2", help="Exponential: waiting times.")] = None,
+    prior: Annotated[
+        str | None, Option(metavar="A,B", help="Beta(A, B). For --times, Gamma(shape A, rate B).", show_default="flat")
+    ] = None,
+    level: Annotated[str, Option(metavar="P", help="The probability within the credible interval.")] = "95%",
+    quantiles: Annotated[list[str] | None, Option(metavar="5%,95%", help="The posterior quantiles to list.")] = None,
+    next_value: Annotated[float | None, Option("--next", help="The count or waiting time to predict.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw prior, likelihood and posterior.")] = None,
+    json: Json = False,
+) -> None:
+    """Estimate a chance or a rate: maximum likelihood, MAP and posterior mean, side by side."""
+    result = baserate.estimate(
+        successes,
+        failures,
+        counts=listed(counts),
+        times=listed(times),
+        prior=prior,
+        level=level,
+        quantiles=listed(quantiles),
+        next_value=next_value,
+    )
+    if plot:
+        result.save_figure(plot)
+    show(result, json)
