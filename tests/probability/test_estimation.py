@@ -73,6 +73,7 @@ def test_integration_agrees_with_the_closed_form(heads, tails, prior):
 def test_priors_as_plain_functions():
     step = estimate(1, 0, prior=lambda t: 7 if t < 0.5 else 0)
     assert [step.map, step.mean, step.evidence] == approx([0.5, 1 / 3, 0.25], abs=1e-5)
+    assert estimate(0, 0, prior=stats.uniform(0.2, 0.3)).mean == approx(0.35, abs=1e-5)
     rate = estimate(times=[1, 3], prior=lambda r: r * math.exp(-r))
     assert [rate.map, rate.mean, rate.evidence] == approx([0.6, 0.8, 6 / 625], rel=1e-4)
 

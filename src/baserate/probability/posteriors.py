@@ -45,7 +45,7 @@ class Posterior(ABC):
         terms = np.where(weights > 0, values, 0) * weights
         below = np.cumsum(weights)
         # If the outermost billionths of the posterior still move the average, it may be infinite.
-        far = 0 if self.discrete else np.abs(terms[(below < 1e-9) | (below > 1 - 1e-9)]).sum()
+        far = 0 if self.discrete else np.abs(terms[(below < 1e-9) | (below - weights > 1 - 1e-9)]).sum()
         if not np.isfinite(terms).all() or far > max(1e-3 * np.abs(terms).sum(), 1e-8):
             return NO_MEAN
         return float(terms.sum())
