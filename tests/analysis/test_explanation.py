@@ -87,3 +87,9 @@ def test_refusals_name_the_remedy():
         baserate.explain(EXP1, "exit", "I1")
     with pytest.raises(BaserateError, match="Leaving cues unknown"):
         baserate.predict(EXP1, "rational", unlisted="unknown")
+
+
+@pytest.mark.parametrize(("model", "classifier"), [("naive-bayes", "NaiveBayes"), ("cue-validity", "CueValidityBayes")])
+def test_explain_agrees_with_the_classifiers(model, classifier):
+    fitted = getattr(baserate, classifier)().fit([[1, 1, 0]] * 3 + [[1, 0, 1]], TOY["outcome"])
+    assert_allclose(fitted.predict_proba([[1, 1, 1]])[0], baserate.explain(TOY, model, "A+B+C").probabilities)

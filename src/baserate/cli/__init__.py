@@ -5,7 +5,7 @@ import sys
 import typer
 
 import baserate
-from baserate.cli import modelling
+from baserate.cli import bayes, estimate, modelling
 from baserate.errors import BaserateError
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(modelling.app)
+app.add_typer(bayes.app)
+app.add_typer(estimate.app)
 
 
 @app.callback(invoke_without_command=True)
