@@ -1,8 +1,12 @@
 """Small builders that several test files share."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+import pytest
 
+import baserate
 from baserate.engine import tasks
 from baserate.engine.runner import Runner
 from baserate.studies import NONE, Sequences
@@ -26,3 +30,23 @@ def run(model, one_learner, settings=({},), mode="lanes"):
 
 def then_tested(training, *probes):
     return pd.concat([training, pd.DataFrame({"cues": list(probes)})], ignore_index=True)
+
+
+def real_data(name):
+    """Trial data that belong to their authors, and so are not in the repository."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data" / "trials" / name
+    if not folder.exists():
+        pytest.skip(f"the trial data of {name} are not in ../shared")
+    return folder
+
+
+def simulated_people(model, each_persons_parameters, seed=0, blocks=6):
+    """People who learn A+B (common) and A+C (rare), are tested, and respond as the model would."""
+    rng, people = np.random.default_rng(seed), []
+    for number, parameters in enumerate(each_persons_parameters):
+        training = pd.concat([TOY.sample(frac=1, random_state=rng) for _ in range(blocks)])
+        trials = then_tested(training.assign(phase="train"), *["A", "B", "C", "B+C", "A+B", "A+C"] * 6)
+        trials = trials.fillna({"phase": "test"}).assign(participant=f"p{number}")
+        common = baserate.predict(trials, model, parameters).predicted["common"]
+        people.append(trials.assign(response=np.where(rng.random(len(trials)) < common, "common", "rare")))
+    return pd.concat(people, ignore_index=True)

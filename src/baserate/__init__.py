@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from baserate.analysis.prediction import predict as predict
     from baserate.analysis.prediction import sweep as sweep
     from baserate.analysis.reproduction import reproduce as reproduce
+    from baserate.analysis.summary import summary as summary
     from baserate.classifiers import CueValidityBayes as CueValidityBayes
     from baserate.classifiers import NaiveBayes as NaiveBayes
+    from baserate.exports import load_result as load_result
     from baserate.models import load_model as load_model
     from baserate.probability.estimation import estimate as estimate
     from baserate.studies import load_study as load_study
@@ -30,6 +32,8 @@ _HOMES = {
     "estimate": "probability.estimation",
     "NaiveBayes": "classifiers",
     "CueValidityBayes": "classifiers",
+    "summary": "analysis.summary",
+    "load_result": "exports",
     "compare": "analysis.comparison",
     "fit": "analysis.fitting",
     "load_model": "models",

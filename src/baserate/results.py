@@ -1,5 +1,6 @@
 """What all results share. A result lists its sentences and tables once, and every display follows that."""
 
+import json
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -11,7 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from baserate.files import FilePath
+from baserate import __version__
+from baserate.exports import FORMAT_VERSION, spreadsheet_csv
+from baserate.files import FilePath, check_output, write_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,7 +79,28 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. A number that does not exist is None."""
-        return _plain(self._facts())
+        return _plain(
+            {"format_version": FORMAT_VERSION, "baserate_version": __version__, **self._source(), **self._facts()}
+        )
+
+    def _source(self) -> dict[str, Any]:
+        """Which data the result came from."""
+        return {}
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        """Files that saving must not overwrite."""
+        return ()
+
+    def tidy(self) -> pd.DataFrame:
+        """The main table, with one observation a row and no index."""
+        table = next(iter(self.tables.values()), pd.DataFrame())
+        return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
+
+    def save(self, path: FilePath) -> None:
+        """Write everything as .json, or the tidy table as .csv."""
+        as_json = check_output(path, (".json", ".csv"), self.inputs).suffix.lower() == ".json"
+        write_whole(path, json.dumps(self.to_dict(), indent=1) if as_json else spreadsheet_csv(self.tidy()))
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of this result's figures, by default its main one."""

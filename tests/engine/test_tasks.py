@@ -23,13 +23,14 @@ def test_item_means_are_the_means_of_the_trials_with_mirror_images_swapped_back(
     assert_allclose(Runner(ADIT, tasks.item_means(schedule))(VALUES)[0], expected, atol=1e-13)
 
 
-def test_log_likelihoods_add_up_each_part_with_guessing_and_without_timeouts():
+def test_each_learners_log_likelihood_has_guessing_and_no_timeouts():
     trials = checks.example()
-    rng = np.random.default_rng(0)
-    response, part = rng.integers(-1, 4, len(trials.stimulus)), rng.integers(-1, 2, len(trials.stimulus))
+    response = np.random.default_rng(0).integers(-1, 4, len(trials.stimulus))
     chosen = checks.run(ADIT, trials)[0, np.arange(len(response)), response]
-    expected = [np.log(0.8 * chosen + 0.05)[(part == one) & (response != NONE)].sum() for one in (0, 1)]
-    assert_allclose(Runner(ADIT, tasks.log_likelihoods(trials, response, part))(VALUES)[0, :, 0], expected)
+    expected = np.add.reduceat(np.log(0.8 * chosen + 0.05) * (response != NONE), trials.starts[:-1])
+    learner = np.repeat([0, 1], [70, 3])
+    found = Runner(ADIT, tasks.log_likelihoods(trials, response)).for_learners(VALUES[learner * 0], learner)
+    assert_allclose(found[:, 0, 0], expected[learner])
 
 
 def test_a_parameter_set_gets_the_same_answer_in_any_lane():

@@ -139,7 +139,7 @@ def test_study_files_in_any_usual_encoding(load, encoding):
         (TRAINING.replace("A+B", "A, B"), "Join cues with '+'"),
         (TRAINING + "participants = 5", "move it above the first [[phase]]"),
         ('[[phase]]\ntrials = ["A"]', 'as in { cues = "A+B"'),
-        ("", "'phase' is missing"),
+        ("", "neither a design nor data"),
         (TEST, "no trial has an outcome"),
         ('observed = "gone.csv"' + TRAINING, "observed: There is no file"),
         ('mirror = { A = "A" }' + TRAINING, "swapped with itself"),

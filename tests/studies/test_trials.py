@@ -44,6 +44,7 @@ def test_separators_and_encodings(load, separator, encoding):
     [
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("common,common", "common,COMMON"),
         CLEAN.replace("\n", "\n\n,,,,\n"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("rare,\n", "rare\n"),
@@ -124,7 +125,8 @@ def test_a_column_says_whether_test_outcomes_were_shown(load):
         ("cues,outcome,response\nA,common,z\nB,rare,m\n", "row 2: response 'z' is not an outcome"),
         (CLEAN.replace("common,common", "common,-1"), "row 4: response '-1'"),
         (CLEAN.replace("common,common", "common,comon"), "Did you mean 'common'"),
-        (CLEAN.replace("common,common", "common,RARE"), "row 4: outcomes 'RARE' and 'rare' differ only in"),
+        (CLEAN.replace("common,common", "common,comnon"), "Did you mean 'common'"),
+        ("cues,outcome,response\nA,1,0\nB,2,1\n", "row 2: response '0' is not an outcome"),
         (CLEAN.replace("B+C", "b+C"), "row 6: cues 'b' and 'B' differ only in letter case"),
         (CLEAN.replace("B+C,", "B+C,rare"), "row 6: phase 'test' has the outcome 'rare'"),
         (CLEAN.replace("B+C", "B,C"), "row 6: there are more cells than the 5 headings"),

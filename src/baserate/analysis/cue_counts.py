@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from baserate.errors import BaserateError, suggest
 from baserate.probability.factors import cue_likelihood, cue_validity
@@ -59,18 +61,23 @@ def count_training(study: Study, participant: str | None = None) -> CueCounts:
 def _count_participant(trials: Trials, participant: str) -> CueCounts:
     if participant not in trials.participants:
         raise BaserateError(f"There is no participant '{participant}'. {suggest(participant, trials.participants)}")
-    sequences, number = trials.sequences, trials.participants.index(participant)
-    own = slice(*sequences.starts[number : number + 2])
+    own = trials.person == trials.participants.index(participant)
+    return _count_trials(trials, own, f"after all {{}} training trials of participant {participant}")
+
+
+def count_everyone(trials: Trials) -> CueCounts:
+    return _count_trials(trials, np.ones(len(trials.response), bool), "over {} training trials")
+
+
+def _count_trials(trials: Trials, counted: NDArray[np.bool_], basis: str) -> CueCounts:
+    sequences, outcomes = trials.sequences, trials.sequences.outcomes
+    pairs = sequences.stimulus.astype(np.int64) * len(outcomes) + sequences.feedback
+    kinds, counts = np.unique(pairs[counted & (sequences.feedback != NONE)], return_counts=True)
     tally = [
-        ([sequences.cues[i] for i in sequences.stimuli[stimulus].nonzero()[0]], sequences.outcomes[outcome], count)
-        for (stimulus, outcome), count in Counter(
-            zip(sequences.stimulus[own], sequences.feedback[own], strict=True)
-        ).items()
-        if outcome != NONE
+        (trials.cues_of(kind // len(outcomes)), outcomes[kind % len(outcomes)], n)
+        for kind, n in zip(kinds, counts.tolist(), strict=True)
     ]
-    return _count(
-        sequences.cues, sequences.outcomes, tally, f"after all {{}} training trials of participant {participant}"
-    )
+    return _count(sequences.cues, outcomes, tally, basis)
 
 
 def _count(cues: Sequence[str], outcomes: Sequence[str], tally: Tally, basis: str) -> CueCounts:

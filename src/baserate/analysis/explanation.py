@@ -11,11 +11,12 @@ import pandas as pd
 
 from baserate.analysis.cue_counts import CueCounts, count_training
 from baserate.analysis.space import GUESSING, check_bayesian, check_settings, is_unknown
+from baserate.analysis.study_result import StudyResult
 from baserate.engine import Model
 from baserate.errors import BaserateError, suggest
 from baserate.models import load_model
 from baserate.probability.factors import base_rate, cue_likelihood, cue_validity
-from baserate.results import Result, Table
+from baserate.results import Table
 from baserate.studies import Study, StudySource, load_study
 from baserate.studies.names import split_cues
 
@@ -58,7 +59,7 @@ def _decimal(value: Fraction) -> Decimal:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation(Result):
+class Explanation(StudyResult):
     study: Study
     model: Model
     parameters: dict[str, float]
@@ -122,7 +123,6 @@ class Explanation(Result):
     def _facts(self) -> dict[str, Any]:
         probabilities = self.probabilities
         return {
-            "study": self.study.name,
             "model": self.model.name,
             "parameters": self.parameters,
             "cues": "+".join(self.cues),

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from baserate.analysis.group_fit import GroupFit, fit_groups
+from baserate.analysis.group_fit import GroupFit, check_group_method, fit_groups
 from baserate.analysis.space import Space
+from baserate.analysis.trial_fit import TrialFit, fit_trials
 from baserate.analysis.workers import Workers
 from baserate.engine import Model
 from baserate.models import load_model
@@ -15,9 +16,16 @@ def fit(
     model: str | Model,
     fixed: Mapping[str, float] | None = None,
     *,
+    method: str = "ml",
     seed: int = 0,
     jobs: int | None = None,
-) -> GroupFit:
-    """Search globally for the lowest RMSD. Parameters named in `fixed` keep those values."""
-    space = Space.of(load_model(model), fixed)
-    return fit_groups(load_study(study), [space], seed, Workers(jobs), hold_out=False)[0]
+) -> GroupFit | TrialFit:
+    """Search globally for the lowest RMSD on a group table, or for each person's likelihood on trial tables.
+
+    Parameters named in `fixed` keep those values. `method` is "ml", "hierarchical" or "posterior".
+    """
+    model, study, workers = load_model(model), load_study(study), Workers(jobs)
+    if study.trials:
+        return fit_trials(study, [Space.of(model, fixed, guessing=True)], method, seed, workers)[0]
+    check_group_method(method)
+    return fit_groups(study, [Space.of(model, fixed)], seed, workers, hold_out=False)[0]

@@ -13,10 +13,11 @@ from baserate.analysis.item_tables import stacked
 from baserate.analysis.measures import paired_p
 from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
+from baserate.analysis.study_result import StudyResult
 from baserate.analysis.workers import Workers
 from baserate.engine import Model
 from baserate.errors import BaserateError
-from baserate.results import Result, Table
+from baserate.results import Table
 from baserate.studies import Study
 from baserate.words import join_words
 
@@ -26,7 +27,7 @@ LEADERS = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GroupComparison(Result):
+class GroupComparison(StudyResult):
     study: Study
     seed: int
     fits: dict[str, GroupFit]  # by model name: best first, and those that failed last
@@ -94,7 +95,6 @@ class GroupComparison(Result):
 
     def _facts(self) -> dict[str, Any]:
         return {
-            "study": self.study.name,
             "seed": self.seed,
             "verdict": self.verdict,
             "too_close_to_call": self.too_close_to_call,

@@ -13,15 +13,17 @@ from baserate.analysis.item_tables import by_item, item_facts, stacked
 from baserate.analysis.measures import r_squared, rmsd, root_mean_with_error
 from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
+from baserate.analysis.study_result import StudyResult
 from baserate.analysis.workers import Workers
 from baserate.engine import Model
-from baserate.results import Result, Table
+from baserate.errors import BaserateError
+from baserate.results import Table
 from baserate.studies import Study
 from baserate.words import join_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GroupFit(Result):
+class GroupFit(StudyResult):
     """A failed fit has no parameters, and NaN for its predictions and measures."""
 
     study: Study
@@ -109,7 +111,6 @@ class GroupFit(Result):
             "held_out_standard_error": self.held_out_standard_error,
         }
         return {
-            "study": self.study.name,
             "model": self.model.name,
             "seed": self.seed,
             "status": "ok" if self.ok else "failed",
@@ -121,8 +122,13 @@ class GroupFit(Result):
             "on_bounds": self.on_bounds,
             "starts_agree": self.starts_agree,
             "cautions": self.cautions,
-            "items": item_facts(self.predicted, observed=self.observed, held_out=self.held_out),
+            "items": item_facts(predicted=self.predicted, observed=self.observed, held_out=self.held_out),
         }
+
+
+def check_group_method(method: str) -> None:
+    if method != "ml":
+        raise BaserateError(f"The method '{method}' needs each participant's trials, and this study has none.")
 
 
 def fit_groups(study: Study, spaces: Sequence[Space], seed: int, workers: Workers, *, hold_out: bool) -> list[GroupFit]:

@@ -33,11 +33,8 @@ def stacked(given: Mapping[str, pd.DataFrame | None]) -> pd.DataFrame:
     return rows.rename(index={"": NO_CUES}, level="cues")
 
 
-def item_facts(predicted: pd.DataFrame, **others: pd.DataFrame | None) -> list[dict[str, Any]]:
-    tables = {
-        name: table.to_dict("index") for name, table in {"predicted": predicted, **others}.items() if table is not None
-    }
-    return [
-        {"cues": cues, **{name: rows[cues] for name, rows in tables.items() if cues in rows}}
-        for cues in predicted.index
-    ]
+def item_facts(**given: pd.DataFrame | None) -> list[dict[str, Any]]:
+    """For each item of the first table, its row in each."""
+    tables = {name: table.to_dict("index") for name, table in given.items() if table is not None}
+    items = next(iter(tables.values()))
+    return [{"cues": cues, **{name: rows[cues] for name, rows in tables.items() if cues in rows}} for cues in items]

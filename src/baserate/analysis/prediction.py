@@ -20,20 +20,21 @@ from baserate.analysis.space import (
     is_unknown,
     with_guessing,
 )
+from baserate.analysis.study_result import StudyResult
 from baserate.analysis.workers import Workers
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Runner
 from baserate.engine.warmup import prepare
 from baserate.errors import BaserateError
 from baserate.models import load_model
-from baserate.results import Result, Table
+from baserate.results import Table
 from baserate.studies import Study, StudySource, Trials, load_study
 
 SETS_PER_PIECE = 256
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction(Result):
+class Prediction(StudyResult):
     study: Study
     model: Model
     parameters: dict[str, float]
@@ -44,7 +45,7 @@ class Prediction(Result):
         return f"{self.model.name} on {self.study.title}" + (f", with {values}." if values else ".")
 
     def _facts(self) -> dict[str, Any]:
-        return {"study": self.study.name, "model": self.model.name, "parameters": self.parameters}
+        return {"model": self.model.name, "parameters": self.parameters}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,7 +84,7 @@ class DesignPrediction(Prediction):
 
     def _facts(self) -> dict[str, Any]:
         fit = {"r2": self.r2, "rmsd": self.rmsd} if self.study.observed else {}
-        items = item_facts(self.predicted, observed=self.observed)
+        items = item_facts(predicted=self.predicted, observed=self.observed)
         return {**super()._facts(), "learners": self.learners, "seed": self.seed, "items": items, **fit}
 
 
@@ -95,17 +96,15 @@ class TrialPrediction(Prediction):
 
     def parts(self) -> list[str | Table]:
         table = pd.concat([self.trials, self.predicted.add_prefix("P(").add_suffix(")")], axis=1)
-        notes = self.study.trials.notes if self.study.trials else ()
         return [
             self._heading(),
-            *notes,
+            *self.reading_notes(),
             Table("trials", "Choice probabilities before each trial's feedback", table),
         ]
 
     def _facts(self) -> dict[str, Any]:
         rows = zip(self.trials.to_dict("records"), self.predicted.to_dict("records"), strict=True)
-        notes = self.study.trials.notes if self.study.trials else ()
-        return {**super()._facts(), "notes": notes, "trials": [{**row, "predicted": p} for row, p in rows]}
+        return {**super()._facts(), "trials": [{**row, "predicted": p} for row, p in rows]}
 
 
 def predict(

@@ -99,7 +99,9 @@ class Reproduction(Result):
             "tables": [
                 {
                     **check.table_figures(),
-                    "items": item_facts(check.ours.predicted, paper=check.table, observed=check.ours.observed),
+                    "items": item_facts(
+                        predicted=check.ours.predicted, paper=check.table, observed=check.ours.observed
+                    ),
                 }
                 for check in self.paper
             ],

@@ -8,7 +8,11 @@ from baserate.errors import BaserateError
 
 Study = Annotated[
     str,
-    Argument(metavar="STUDY", help="A built-in name, a .toml study file, or a trial table.", show_default=False),
+    Argument(
+        metavar="STUDY",
+        help="A built-in name, a .toml study file, or trial tables (a file or a folder).",
+        show_default=False,
+    ),
 ]
 Model = Annotated[str, Option("--model", "-m", metavar="NAME", help="See: baserate models", show_default=False)]
 Models = Annotated[

@@ -53,6 +53,12 @@ class Parameter:
     def range(self) -> str:
         return f"{self.bounds[0]:g} to {self.bounds[1]:g}"
 
+    def share(self, value: float) -> float:
+        """The inverse of `at`. A value outside the bounds counts as the nearer one."""
+        scaled = math.log if self.scale == "log" else float
+        low, high = self.bounds
+        return (scaled(min(max(value, low), high)) - scaled(low)) / (scaled(high) - scaled(low))
+
     def at(self, share: Any) -> Any:
         """The value this share of the way from the lower bound to the upper, on the parameter's scale."""
         low, high = self.bounds

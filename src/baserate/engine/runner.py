@@ -41,33 +41,38 @@ class Runner:
         }
 
     def __call__(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """(sets, parameters and then guessing) -> (sets, rows, columns), summed over all learners."""
-        return self.on_learners(values[None], np.array([[0, self.learners]]))[0]
-
-    def on_learners(self, values: NDArray[np.float64], learners: NDArray[np.integer]) -> NDArray[np.float64]:
-        """As a call, for several groups. Group g runs values[g] on the learners in range(*learners[g]).
+        """(sets, parameters and then guessing) -> (sets, rows, columns), summed over all learners.
 
         A row that is not a probability comes back as NaN.
         """
-        task, width = self.task, self.width
-        groups, sets, count = values.shape
-        blocks = -(-sets // width)
+        return self._run(values, np.zeros(len(values), np.int64), self.learners)
+
+    def for_learners(self, values: NDArray[np.float64], learner: NDArray[np.integer]) -> NDArray[np.float64]:
+        """As a call, but each set runs on its own one learner. Sets for the same learner stand together."""
+        return self._run(values, learner, 1)
+
+    def _run(self, values: NDArray[np.float64], first: NDArray[np.integer], learners: int) -> NDArray[np.float64]:
+        task, width, (sets, count) = self.task, self.width, values.shape
         columns = 1 if task.scoring else task.outcome_count
 
-        padded = values[:, np.minimum(np.arange(blocks * width), sets - 1)]
-        packed = aligned_zeros(groups * blocks * count, width)
-        packed.reshape(groups, blocks, count, width)[:] = padded.reshape(groups, blocks, width, count).swapaxes(2, 3)
-        results = aligned_zeros(groups * blocks * task.rows * columns, width)
+        # A block of lanes shares its learners, so each run of sets with the same ones begins a new block.
+        begins = np.flatnonzero(np.diff(first, prepend=NONE))
+        lane = (np.arange(sets) - np.repeat(begins, np.diff(begins, append=sets))) % width
+        leaders, block = np.flatnonzero(lane == 0), np.cumsum(lane == 0) - 1
+        packed = aligned_zeros(len(leaders) * count, width)
+        by_block = packed.reshape(len(leaders), count, width)
+        by_block[:] = values[leaders, :, None]  # spare lanes repeat a real set, because odd values can be slow
+        by_block[block, :, lane] = values
+
+        ranges = first[leaders, None].astype(np.int64) + np.array([0, learners])
+        results = aligned_zeros(len(leaders) * task.rows * columns, width)
         run = compiler.bind(self.model) if self.mode == "python" else compiler.kernel(self.model, width)
         with np.errstate(all="ignore"):
-            run(task, self._workspace(), np.repeat(learners.astype(np.int64), blocks, axis=0), packed, results)
+            run(task, self._workspace(), ranges, packed, results)
 
-        answers = np.moveaxis(results.reshape(groups, blocks, task.rows, columns, width), 4, 2)
-        answers = answers.reshape(groups, blocks * width, task.rows, columns)[:, :sets]
+        answers = np.ascontiguousarray(results.reshape(len(leaders), task.rows, columns, width)[block, :, :, lane])
         if not task.scoring:
-            unaided = np.ascontiguousarray(answers)
-            unaided[~((unaided >= -1e-12) & (unaided < np.inf)).all(axis=3)] = np.nan
-            return unaided
+            answers[~((answers >= -1e-12) & (answers < np.inf)).all(axis=2)] = np.nan
         return answers
 
     def _workspace(self) -> Workspace:

@@ -28,10 +28,10 @@ def every_trial(sequences: Sequences) -> Task:
     return _task(sequences, len(row), row, np.ones(len(row)), np.zeros(len(row)), columns)
 
 
-def log_likelihoods(sequences: Sequences, response: NDArray[np.int32], part: NDArray[np.integer]) -> Task:
-    """A row for each part of the trials: the log likelihood of its responses. Part NONE is not scored."""
-    row = np.where(response == NONE, NONE, part)
-    return _task(sequences, max(int(part.max()), 0) + 1, row, np.ones(len(row)), response, columns=None)
+def log_likelihoods(sequences: Sequences, response: NDArray[np.int32]) -> Task:
+    """One row: the log likelihood of the responses. A trial whose response is NONE adds nothing."""
+    row = np.where(response == NONE, NONE, 0)
+    return _task(sequences, 1, row, np.ones(len(row)), response, columns=None)
 
 
 def with_bias_cue(task: Task) -> Task:

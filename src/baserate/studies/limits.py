@@ -6,6 +6,7 @@ MOST_NAMES = 2_000  # cues, or outcomes, in one study
 MOST_UNCERTAIN_CUES = 12  # in one trial, which then has 4,096 forms
 MOST_TRIALS = 1_000_000  # for one learner of a design
 MOST_SCHEDULED_TRIALS = 100_000_000  # over all simulated learners
+MOST_STIMULUS_CELLS = 200_000_000  # distinct cue sets × cues
 MOST_PARTICIPANTS = 1_000_000
 MOST_FILE_BYTES = 1_000_000_000
 

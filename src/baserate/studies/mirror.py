@@ -12,6 +12,10 @@ class Mirror:
 
     partners: Mapping[str, str]
 
+    def is_image(self, name: str) -> bool:
+        """Whether the study file has this name on the right of a pair."""
+        return name in list(self.partners)[1::2]
+
     def swap(self, name: str) -> str:
         return self.partners.get(name, name)
 

@@ -26,20 +26,20 @@ def split_cues(text: str) -> tuple[str, ...]:
 class Names:
     """The cues, or the outcomes, of a study, numbered in order of first appearance."""
 
-    def __init__(self, kind: str) -> None:
-        self._kind = kind
+    def __init__(self, kind: str, *, fold_case: bool = False) -> None:
+        self._kind, self._fold_case = kind, fold_case
         self._spellings: dict[str, str] = {}
         self.numbers: dict[str, int] = {}
 
     def add(self, name: str) -> int:
         known = self._spellings.setdefault(name.casefold(), name)
-        if known != name:
+        if known != name and not self._fold_case:
             raise BaserateError(
                 f"{self._kind} '{name}' and '{known}' differ only in letter case. "
                 "Spell them alike if they are the same, or else rename one."
             )
         check_limit(len(self._spellings), MOST_NAMES, self._kind, "Check that these are names, not measures.")
-        return self.numbers.setdefault(name, len(self.numbers))
+        return self.numbers.setdefault(known, len(self.numbers))
 
 
 def number_stimuli(

@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,11 @@ from baserate.studies.tables import ALIKE, Column, plain
 # What R, Excel, SPSS, jsPsych and PsychoPy write in an empty cell.
 EMPTY = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "undefined", ".", "-", "--", "[]"}
 TIMEOUT = EMPTY | {"timeout", "time-out", "timedout", "tooslow", "noresponse", "missing", "missed", "miss"}
+
+
+def yes_or_no(text: str) -> bool | None:
+    answers = {"yes": True, "true": True, "1": True, "1.0": True, "no": False, "false": False, "0": False, "0.0": False}
+    return answers.get(plain(text))
 
 
 def read_feedback(outcome: Column, response: Column | None, outcomes: Names) -> NDArray[np.int32]:
@@ -32,20 +38,25 @@ def read_feedback(outcome: Column, response: Column | None, outcomes: Names) -> 
     return outcome.map(parse).astype(np.int32)
 
 
-def read_responses(response: Column, outcomes: Names) -> NDArray[np.int32]:
+def read_responses(response: Column, outcomes: Names, notes: list[str]) -> NDArray[np.int32]:
     """For each row, the outcome chosen, or NONE. One that was never given as feedback joins `outcomes`."""
     taught = list(outcomes.numbers)
-    other_code = len(taught) > 1 and not set(taught) & set(response.values)
+    known = {name.casefold() for name in taught}
+    given = {text.casefold() for text in response.values}
+    # Responses in another code than the feedback: none of them matches, or 0 and 1 stand for 1 and 2.
+    other_code = len(taught) > 1 and (not known & given or (all(map(str.isdigit, known)) and bool(known - given)))
 
     def parse(text: str) -> int:
-        if text not in taught:
+        if text.casefold() not in known:
             if plain(text) in TIMEOUT:
+                notes.extend([f"Response '{text}' is read as a timeout."] if text else [])
                 return NONE
             if other_code or _is_code(text, taught) or _is_slip(text, taught):
                 raise BaserateError(
                     f"response '{text}' is not an outcome. {suggest(text, taught)} "
-                    "Write responses with the names in the outcome column, and leave a timeout empty."
+                    f"Translate it with --recode response:{text}=OUTCOME, with nothing after = for a timeout."
                 )
+            notes.append(f"Response '{text}' is never given as feedback. It counts as one more outcome.")
         return outcomes.add(text)
 
     return response.map(parse).astype(np.int32)
@@ -58,6 +69,7 @@ def _is_code(text: str, taught: list[str]) -> bool:
 
 
 def _is_slip(text: str, taught: list[str]) -> bool:
-    """An outcome with a letter dropped, added or moved. 'disease3' beside 'disease1' is no slip."""
+    """An outcome with a letter dropped, added, changed or moved. 'disease3' beside 'disease1' is no slip."""
     close = get_close_matches(text, taught, cutoff=ALIKE)
-    return any(len(name) != len(text) or sorted(name) == sorted(text) for name in close)
+    letters = partial(re.sub, r"\d+|(?<=[ _-]).$|(?<=[a-z])[A-Z]$", "")  # what is left of 'disease3' or 'disease C'
+    return any(letters(name) != letters(text) for name in close)

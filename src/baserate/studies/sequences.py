@@ -1,6 +1,6 @@
 """Trial sequences as arrays of numbers: all that the engine knows of a study."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,12 @@ class Sequences:
     @property
     def learners(self) -> int:
         return len(self.starts) - 1
+
+    def part(self, first: int, end: int) -> "Sequences":
+        """The learners from `first` up to `end`."""
+        starts = self.starts[first : end + 1]
+        trials = slice(starts[0], starts[-1])
+        return replace(self, stimulus=self.stimulus[trials], feedback=self.feedback[trials], starts=starts - starts[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,22 @@
 """A study is a design, data, or both. This finds one by its name or path, and loads it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from baserate.errors import BaserateError, suggest
+from baserate.studies import exclusion
 from baserate.studies.build_design import build_design
 from baserate.studies.design import Design
+from baserate.studies.gather import find_files
 from baserate.studies.observed import Observed, read_observed
-from baserate.studies.study_file import read_study_file
-from baserate.studies.trials import Trials, read_trials
+from baserate.studies.read_trials import read_trials
+from baserate.studies.study_file import StudyFile, check_study_file, read_study_file
+from baserate.studies.trials import Trials
 
 BUILTIN = Path(__file__).parent / "builtin"
 
@@ -25,7 +29,10 @@ class Study:
     participants: int | None = None
     design: Design | None = None
     observed: Observed | None = None
-    trials: Trials | None = None
+    trials: Trials | None = None  # without the participants who are excluded
+    excluded: dict[str, str] = field(default_factory=dict)  # the reason for each
+    score: tuple[str, ...] = ()  # the phases whose responses are fitted; none means all
+    files: tuple[Path, ...] = ()  # everything that was read
 
 
 StudySource: TypeAlias = Study | str | PathLike[str] | pd.DataFrame
@@ -35,19 +42,77 @@ def builtin_names() -> list[str]:
     return sorted(path.stem for path in BUILTIN.glob("*.toml"))
 
 
-def load_study(source: StudySource) -> Study:
-    """Load a built-in study by name, a .toml study file, or a trial table (a file or a DataFrame)."""
-    if isinstance(source, Study):
+def load_study(
+    source: StudySource, *, design: "StudySource | None" = None, exclude: Sequence[Any] | str = (), **reading: Any
+) -> Study:
+    """Load a built-in study by name, a .toml study file, or trial tables: a file, a folder or a DataFrame.
+
+    `reading` takes the keys of a study file's [data] table, such as columns={"cues": ["left", "right"]}.
+    `exclude` lists participants, or rules such as {"accuracy_below": 0.75}. `design` is another study, whose
+    design gives the outcomes that trial tables lack.
+    """
+    if isinstance(source, Study) and not (design or exclude or reading):
         return source
-    if isinstance(source, pd.DataFrame):
-        return _from_trials("trials", source)
-    if not isinstance(source, str | PathLike):
+    if type(source).__module__.startswith("polars."):
+        polars: Any = source
+        source = pd.DataFrame({name: column.to_numpy() for name, column in polars.lazy().collect().to_dict().items()})
+    if not isinstance(source, str | PathLike | pd.DataFrame):
         raise BaserateError(
             f"A study cannot be read from a value of type {type(source).__name__}. "
-            "Give a built-in name, a path or a pandas DataFrame of trials."
+            "Give a built-in name, a path or a DataFrame of trials."
         )
-    path = _locate(source)
-    return _from_study_file(path) if path.suffix.lower() == ".toml" else _from_trials(path.stem, path)
+    path = Path("trials") if isinstance(source, pd.DataFrame) else _locate(source)
+    is_file = path.suffix.lower() == ".toml"
+    content = read_study_file(path) if is_file else {}
+    file = check_study_file(content, path)
+    rules = [
+        rule if isinstance(rule, dict) else {"participants": rule}
+        for rule in ([exclude] if isinstance(exclude, str) else exclude)
+    ]
+    asked = check_study_file({"data": reading, "exclude": rules}, "The options")
+    settings = file.data.model_copy(update={key: getattr(asked.data, key) for key in reading})
+
+    own_design, observed, files = _design_and_observed(file, path) if is_file else (None, None, [])
+    study = Study(
+        path.stem or path.resolve().name,
+        file.title or path.stem or path.resolve().name,
+        file.citation,
+        file.participants,
+        own_design,
+        observed,
+        files=tuple(files),
+    )
+    if is_file and not settings.files:
+        if not own_design:
+            raise BaserateError(f"{path} has neither a design nor data. Add a [[phase]], or [data] with files.")
+        if design or rules or reading or file.exclude:
+            raise BaserateError(f"{source} has no trial tables, so options for reading or excluding do not apply.")
+        return study
+
+    if design is not None:
+        other = load_study(design)
+        if other.design is None:
+            raise BaserateError(f"{other.name} has no design. Give a built-in study or a .toml file with phases.")
+        own_design, files = other.design, [*files, *other.files]
+    tables = (
+        source
+        if isinstance(source, pd.DataFrame)
+        else (find_files(settings.files, path.parent) if is_file else find_files([str(path)], Path()))
+    )
+    trials, excluded = exclusion.exclude(
+        read_trials(tables, settings, own_design, file.mirror), [*file.exclude, *asked.exclude]
+    )
+    trials.in_phases(settings.score)
+    files += [] if isinstance(tables, pd.DataFrame) else tables
+    return replace(
+        study,
+        participants=len(trials.participants),
+        design=own_design,
+        trials=trials,
+        excluded=excluded,
+        score=tuple(settings.score),
+        files=tuple(files),
+    )
 
 
 def _locate(source: str | PathLike[str]) -> Path:
@@ -55,9 +120,7 @@ def _locate(source: str | PathLike[str]) -> Path:
         return BUILTIN / f"{source}.toml"
     path = Path(source).expanduser()
     try:
-        if path.is_dir():
-            raise BaserateError(f"'{source}' is a folder. Name one study file or trial table.")
-        if path.exists():
+        if path.exists() or "*" in path.name:
             return path
     except OSError as error:
         raise BaserateError(f"'{source}' cannot be read: {error.strerror}. Check the path.") from error
@@ -71,21 +134,16 @@ def _no_file(path: Path) -> str:
     return f"There is no file '{path}'. {suggest(path.name, beside) if beside else 'Check the path.'}"
 
 
-def _from_trials(name: str, source: Path | pd.DataFrame) -> Study:
-    trials = read_trials(source)
-    return Study(name, title=name, participants=len(trials.participants), trials=trials)
-
-
-def _from_study_file(path: Path) -> Study:
-    file = read_study_file(path)
+def _design_and_observed(file: StudyFile, path: Path) -> tuple[Design | None, Observed | None, list[Path]]:
     try:
-        design = build_design(file)
+        design = build_design(file) if file.phase else None
     except BaserateError as error:
         raise BaserateError(f"{path}: {error}") from None
-    observed = None
-    if file.observed:
-        table = path.parent / file.observed
-        if not table.exists():
-            raise BaserateError(f"{path}, observed: {_no_file(table)}")
-        observed = read_observed(table, design)
-    return Study(path.stem, file.title or path.stem, file.citation, file.participants, design, observed)
+    if not file.observed:
+        return design, None, [path]
+    table = path.parent / file.observed
+    if design is None:
+        raise BaserateError(f"{path}: an observed table needs the design that produced it. Add a [[phase]].")
+    if not table.exists():
+        raise BaserateError(f"{path}, observed: {_no_file(table)}")
+    return design, read_observed(table, design), [path, table]

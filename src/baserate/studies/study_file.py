@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,15 +14,19 @@ from pydantic import (
     Field,
     PlainValidator,
     StrictBool,
+    StringConstraints,
     ValidationError,
+    model_validator,
 )
 from pydantic_core import ErrorDetails
 
 from baserate.errors import BaserateError, suggest
+from baserate.probability.typed import parse_probability
 from baserate.studies.limits import MOST_PARTICIPANTS, MOST_TRIALS
 from baserate.studies.names import split_cues
 from baserate.studies.text import read_text
 
+ROLES = ("participant", "condition", "phase", "cues", "outcome", "response", "feedback_shown")
 MOST_PROBLEMS = 5  # shown at once
 
 
@@ -55,9 +59,20 @@ def _or_chances(otherwise: Callable[[object], object], given: object) -> object:
     return {name.strip(): chance for name, chance in given.items()}
 
 
+def _check_roles(given: dict[str, Any], also: tuple[str, ...] = ()) -> dict[str, Any]:
+    for role, value in given.items():
+        if role not in (*ROLES, *also):
+            raise BaserateError(f"'{role}' is not the role of a column. {suggest(role, (*ROLES, *also))}")
+        if isinstance(value, list) and (not value or (role != "cues" and len(value) > 1)):
+            raise BaserateError(f"'{role}' needs one column. Only cues can come from several.")
+    return given
+
+
 Cues = Annotated[tuple[str, ...], BeforeValidator(_cue_names)]
 Name = Annotated[str, AfterValidator(_one_name)]
 Repeats = Annotated[int, Field(strict=True, ge=1, le=MOST_TRIALS)]
+Texts = Annotated[list[str], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
+Share = Annotated[float, BeforeValidator(lambda given: float(parse_probability(given, "the share")))]
 
 
 class _Entry(BaseModel):
@@ -79,6 +94,45 @@ class PhaseEntry(_Entry):
     trials: list[TrialEntry] = Field(min_length=1)
 
 
+class ExclusionEntry(_Entry):
+    participants: Texts = []
+    reason: str = ""
+    accuracy_below: Share | None = None
+    each_item: StrictBool = False
+    last: Repeats | None = None
+    timeouts_above: Share | None = None
+    phase: str = ""
+
+    @model_validator(mode="after")
+    def _has_a_rule(self) -> Self:
+        if not self.participants and self.accuracy_below is None and self.timeouts_above is None:
+            raise BaserateError("this excludes nobody. Give participants, accuracy_below or timeouts_above.")
+        return self
+
+
+class Reading(_Entry):
+    """The [data] table: where the trial tables are, and how to read them."""
+
+    files: Texts = []
+    file_name: str = ""
+    columns: Annotated[dict[str, Texts], AfterValidator(_check_roles)] = {}
+    cue_separator: Annotated[str, StringConstraints(strip_whitespace=False)] | None = None
+    keep: dict[str, Texts] = {}
+    drop: dict[str, Texts] = {}
+    recode: Annotated[dict[str, dict[str, str]], AfterValidator(partial(_check_roles, also=("all",)))] = {}
+    feedback: Texts = []
+    no_feedback: Texts = []
+    score: Texts = []
+
+    def headings(self, role: str) -> list[str]:
+        return self.columns.get(role, [role])
+
+    def recoding(self, role: str) -> Callable[[str], str]:
+        shared = self.recode.get("all", {}) if role in ("cues", "outcome", "response") else {}
+        names = shared | self.recode.get(role, {})
+        return lambda text: names.get(text, text)
+
+
 class StudyFile(_Entry):
     title: str = ""
     citation: str = ""
@@ -87,11 +141,13 @@ class StudyFile(_Entry):
     cues: Cues = ()
     outcomes: list[Name] = []
     mirror: dict[Name, Name] = {}
-    phase: list[PhaseEntry] = Field(min_length=1)
+    phase: list[PhaseEntry] = []
+    data: Reading = Reading()
+    exclude: list[ExclusionEntry] = []
 
 
 # The entry that each key holds a list of.
-_ENTRIES: dict[str, type[_Entry]] = {"phase": PhaseEntry, "trials": TrialEntry}
+_ENTRIES: dict[str, type[_Entry]] = {"phase": PhaseEntry, "trials": TrialEntry, "exclude": ExclusionEntry}
 
 # pydantic's wording is for programmers.
 _EXPECTED = {
@@ -107,14 +163,19 @@ _EXPECTED = {
 }
 
 
-def read_study_file(path: Path) -> StudyFile:
+def read_study_file(path: Path) -> dict[str, Any]:
     try:
-        return StudyFile.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BaserateError(
             f"{path} is not valid TOML: {error}. "
             'Check there for a missing comma, bracket or "straight quotation mark", or a repeated key.'
         ) from None
+
+
+def check_study_file(content: dict[str, Any], path: Path | str) -> StudyFile:
+    try:
+        return StudyFile.model_validate(content)
     except ValidationError as error:
         # A mistyped key also leaves the right one missing; the near match is the more useful message.
         problems = error.errors()
@@ -123,7 +184,7 @@ def read_study_file(path: Path) -> StudyFile:
         raise BaserateError("\n".join(_describe(path, p) for p in problems[:MOST_PROBLEMS])) from None
 
 
-def _describe(path: Path, problem: ErrorDetails) -> str:
+def _describe(path: Path | str, problem: ErrorDetails) -> str:
     places = [str(path)]
     entry: type[_Entry] = StudyFile
     for step in problem["loc"]:
@@ -133,6 +194,7 @@ def _describe(path: Path, problem: ErrorDetails) -> str:
             places.append(f"{key.removesuffix('s')} {step + 1}")
         else:
             places.append(step)
+            entry = Reading if places[1:] == ["data"] and len(problem["loc"]) > 1 else entry
     context: dict[str, Any] = problem.get("ctx", {})
     match problem["type"]:
         case "extra_forbidden":
@@ -152,6 +214,6 @@ def _describe(path: Path, problem: ErrorDetails) -> str:
 
 def _where_it_belongs(key: str, entry: type[_Entry]) -> str:
     # TOML files everything under the last [[phase]] heading above it, which surprises people.
-    if entry is PhaseEntry and key in StudyFile.model_fields:
-        return "It describes the whole study, so move it above the first [[phase]]."
+    if entry in (PhaseEntry, Reading, ExclusionEntry) and key in StudyFile.model_fields:
+        return "It describes the whole study, so move it above the first [[phase]] or [data]."
     return suggest(key, entry.model_fields)

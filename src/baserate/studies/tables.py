@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
@@ -14,11 +14,14 @@ import numpy as np
 import pandas as pd
 from clevercsv import Detector
 from numpy.typing import NDArray
+from python_calamine import CalamineError
 
 from baserate.errors import BaserateError
-from baserate.studies.text import read_text
+from baserate.studies.text import read_bytes, read_text
 
 SEPARATORS = [",", ";", "\t", "|"]
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 OPENING_ROWS = 100  # the separator and the header are looked for in these
 ALIKE = 0.8  # difflib's similarity, from which one word is taken for a slip in typing another
 
@@ -50,15 +53,24 @@ class Column:
     def text(self, position: int) -> str:
         return self.values[self.codes[position]]
 
+    def renamed(self, new_name: Callable[[str], str]) -> "Column":
+        merged, values = pd.factorize(np.array([new_name(value) for value in self.values], dtype=object))
+        return Column(self.table, list(values), merged[self.codes])
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
     source: str  # what messages call it
     headings: tuple[str, ...]
-    cells: pd.DataFrame  # its index is the row that a user would look for
+    cells: pd.DataFrame  # its index is the row that a user would look for, or the file and the row
 
     def error(self, position: int, message: str) -> BaserateError:
-        return BaserateError(f"{self.source}, row {self.cells.index[position]}: {message}")
+        place = self.cells.index[position]
+        source, row = place if isinstance(place, tuple) else (self.source, place)
+        return BaserateError(f"{source}, row {row}: {message}")
+
+    def only(self, rows: NDArray[np.bool_]) -> "Table":
+        return self if rows.all() else replace(self, cells=self.cells[rows])
 
     def find(self, name: str) -> str | None:
         """The heading that spells this name, letter case and spaces aside."""
@@ -77,9 +89,9 @@ class Table:
 
     def missing(self, name: str, near: str | None) -> BaserateError:
         remedy = (
-            f"Did you mean '{name}' where it has '{near}'? Rename that heading."
+            f"Did you mean '{name}' where it has '{near}'? Rename that heading, or map it with --column."
             if near
-            else f"Its headings are {', '.join(map(repr, self.headings))}. Add the column, or rename one."
+            else f"Its headings are {', '.join(map(repr, self.headings))}. Rename one, or map it with --column."
         )
         return BaserateError(f"{self.source} has no column '{name}'. {remedy}")
 
@@ -93,19 +105,30 @@ class Table:
         if pd.api.types.infer_dtype(cells) == "mixed":  # lists of cues cannot be told apart until joined
             cells = cells.map(_as_text)
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        merged, values = pd.factorize(np.array([_as_text(cell) for cell in distinct], dtype=object))
-        return Column(self, list(values), merged[codes])
+        return Column(self, list(distinct), codes).renamed(_as_text)
 
 
 def plain(heading: str) -> str:
     return re.sub(r"[\s_]+", "", heading).casefold()
 
 
-def read_table(source: Path | pd.DataFrame) -> Table:
-    table = _from_frame(source) if isinstance(source, pd.DataFrame) else _from_file(source)
-    if table.cells.empty:
-        raise BaserateError(f"{table.source} has no rows of data. It needs a header, with rows below it.")
-    return table
+def read_table(source: Path | pd.DataFrame, expected: Sequence[str] = ("cues",)) -> Table:
+    """The table in a file, or in the first sheet of a workbook."""
+    return next(iter(read_tables(source, expected).values()))
+
+
+def read_tables(source: Path | pd.DataFrame, expected: Sequence[str] = ("cues",)) -> dict[str, Table]:
+    """By the name of their sheet. `expected` headings help to tell the header from a title above it."""
+    if isinstance(source, pd.DataFrame):
+        tables = {"": _from_frame(source)}
+    elif source.suffix.lower() in WORKBOOKS:
+        tables = _from_workbook(source, expected)
+    else:
+        tables = {"": _from_file(source, expected)}
+    if not (filled := {sheet: table for sheet, table in tables.items() if not table.cells.empty}):
+        name = "The DataFrame" if isinstance(source, pd.DataFrame) else source
+        raise BaserateError(f"{name} has no rows of data. It needs a header, with rows below it.")
+    return filled
 
 
 def _as_text(cell: object) -> str:
@@ -123,7 +146,21 @@ def _from_frame(frame: pd.DataFrame) -> Table:
     return Table("The DataFrame", tuple(str(name).strip() for name in cells.columns), cells.dropna(how="all"))
 
 
-def _from_file(path: Path) -> Table:
+def _from_workbook(path: Path, expected: Sequence[str]) -> dict[str, Table]:
+    try:
+        sheets = pd.read_excel(
+            io.BytesIO(read_bytes(path)), sheet_name=None, header=None, dtype=str, na_filter=False, engine="calamine"
+        )
+    except CalamineError as error:
+        raise BaserateError(f"{path} cannot be read as a workbook: {error}. Save it again, or as CSV.") from error
+    return {
+        sheet: _below_header(f"{path}, sheet {sheet}", cells, cells.head(OPENING_ROWS).to_numpy().tolist(), expected)
+        for sheet, cells in sheets.items()
+        if not cells.empty
+    }
+
+
+def _from_file(path: Path, expected: Sequence[str]) -> Table:
     text = read_text(path)
     opening = list(islice(io.StringIO(text), OPENING_ROWS))
     if not text.strip():
@@ -146,14 +183,16 @@ def _from_file(path: Path) -> Table:
             f"{path} cannot be read as a table: {str(error).split('C error: ')[-1].strip()}. "
             "Give every row the same columns, and close every quotation mark."
         ) from error
-    cells.index = pd.RangeIndex(1, len(cells) + 1)
-    # Both kinds of table have a `cues` column. A title above the header has not, and fills fewer cells.
-    top = max(range(len(rows)), key=lambda row: ("cues" in map(plain, rows[row]), sum(map(bool, rows[row]))))
-    return _below_header(str(path), cells.iloc[top:], width=len(rows[top]))
+    return _below_header(str(path), cells, rows, expected)
 
 
-def _below_header(source: str, cells: pd.DataFrame, width: int) -> Table:
-    """The data under the first row, without empty rows or the repeats of it that joined files leave."""
+def _below_header(source: str, cells: pd.DataFrame, opening: list[list[str]], expected: Sequence[str]) -> Table:
+    """The data under the header, without empty rows or the repeats of the header that joined files leave."""
+    # A title above the header has fewer of the expected headings, and fills fewer cells.
+    wanted = set(map(plain, expected))
+    likeness = [(len(wanted.intersection(map(plain, row))), sum(map(bool, row))) for row in opening]
+    top = likeness.index(max(likeness))
+    width, cells = len(opening[top]), cells.set_axis(pd.RangeIndex(1, len(cells) + 1)).iloc[top:]
     text = cells.to_numpy()
     filled = text != ""
     keep = np.flatnonzero(filled.any(axis=1) & (text != text[0]).any(axis=1))

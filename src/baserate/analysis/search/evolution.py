@@ -35,3 +35,23 @@ def evolve(
         kept = trial_losses <= losses
         population[kept], losses[kept] = trial[kept], trial_losses[kept]
     return population, losses
+
+
+def jitter(
+    losses_of: Losses, points: NDArray[np.float64], losses: NDArray[np.float64], rounds: int, rng: np.random.Generator
+) -> tuple[NDArray, NDArray]:
+    """Let each point try 16 random steps of all sizes and take the best, round after round.
+
+    On one person's trials a surface can be so rugged that its slope says little.
+    """
+    problems, count, d = points.shape
+    points, losses = points.reshape(-1, d).copy(), losses.ravel().copy()
+    rows, shape = np.arange(len(points)), (count, 16, d)
+    for _ in range(rounds):
+        steps = rng.normal(size=shape) * 10 ** rng.uniform(-2.5, -0.5, (count, 16, 1)) * (rng.random(shape) < 0.6)
+        tried = np.clip(points.reshape(problems, count, 1, d) + steps, 0, 1).reshape(-1, 16, d)
+        found = losses_of(tried.reshape(problems, -1, d)).reshape(-1, 16)
+        pick = found.argmin(axis=1)
+        better = found[rows, pick] < losses
+        points[better], losses[better] = tried[rows, pick][better], found[rows, pick][better]
+    return points.reshape(problems, count, d), losses.reshape(problems, count)

@@ -1,0 +1,54 @@
+"""Results that come from a study say which data they came from."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from baserate.results import Result
+from baserate.studies import Study
+
+
+def data_hash(study: Study) -> str:
+    """Of the study as it was understood, so a file saved in another format keeps its hash."""
+    digest = hashlib.sha256()
+    if trials := study.trials:
+        sequences = trials.sequences
+        digest.update(repr((trials.participants, sequences.cues, sequences.outcomes, study.score)).encode())
+        phases = trials.frame["phase"].factorize()[0]
+        for array in (
+            sequences.stimuli,
+            sequences.stimulus,
+            sequences.feedback,
+            sequences.starts,
+            trials.response,
+            phases,
+        ):
+            digest.update(np.asarray(array, "<i4").tobytes())
+    else:
+        digest.update(repr(study.design).encode())
+        if study.observed:
+            digest.update(repr((study.observed.item.tolist(), study.observed.proportions.tolist())).encode())
+    return f"sha256:{digest.hexdigest()}"
+
+
+class StudyResult(Result):
+    study: Study
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return self.study.files
+
+    def reading_notes(self) -> list[str]:
+        """How doubtful cells were read, and how many people were left out."""
+        notes = [*self.study.trials.notes] if self.study.trials else []
+        if self.study.excluded:
+            notes.append(f"Participants who were read and then excluded: {len(self.study.excluded)}.")
+        return ["\n".join(notes)] if notes else []
+
+    def _source(self) -> dict[str, Any]:
+        source: dict[str, Any] = {"study": self.study.name, "data_hash": data_hash(self.study)}
+        if self.study.trials:
+            source |= {"notes": self.study.trials.notes, "excluded": self.study.excluded}
+        return source

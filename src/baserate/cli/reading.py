@@ -1,0 +1,59 @@
+"""Options for reading trial tables. Each has a twin in a study file."""
+
+from collections import defaultdict
+from typing import Annotated, Any
+
+from typer import Option
+
+from baserate.cli.options import pairs
+
+
+def _option(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help, rich_help_panel="Reading trial tables", show_default=False)
+
+
+Many = list[str] | None
+
+
+def reading_options(
+    column: Annotated[Many, _option("ROLE=NAME", "Map a heading, as in response=key or cues=left,right.")] = None,
+    keep: Annotated[Many, _option("COLUMN=A,B", "Keep only rows with one of these values.")] = None,
+    drop: Annotated[Many, _option("COLUMN=A,B", "Leave out rows with one of these values.")] = None,
+    recode: Annotated[Many, _option("OLD=NEW", "Rename a value; response:1=common does so in one column.")] = None,
+    cue_separator: Annotated[str | None, _option("TEXT", 'What stands between cues; "" for letters, as in AB.')] = None,
+    file_name: Annotated[str | None, _option("PATTERN", "What file names say, as in {participant}_{phase}.")] = None,
+    design: Annotated[str | None, _option("STUDY", "A design that gives the outcomes that the tables lack.")] = None,
+    feedback: Annotated[Many, _option("PHASE", "A test phase whose outcomes were shown.")] = None,
+    no_feedback: Annotated[Many, _option("PHASE", "A phase whose outcomes were logged but not shown.")] = None,
+    score: Annotated[Many, _option("PHASE", "Fit only the responses of these phases.")] = None,
+    exclude: Annotated[Many, _option("ID,ID", "Leave out these participants.")] = None,
+    min_accuracy: Annotated[
+        str | None, _option("75%", "Leave out those less accurate on trained items at test.")
+    ] = None,
+) -> dict[str, Any]:
+    """The keyword arguments of `load_study` for the options that were given."""
+    recodes: dict[str, dict[str, str]] = defaultdict(dict)
+    for old, new in pairs("--recode", recode, "1=common").items():
+        role, _, value = old.partition(":") if ":" in old else ("all", "", old)
+        recodes[role][value] = new
+    options = {
+        "columns": {
+            role: _split([name]) if role == "cues" else [name]
+            for role, name in pairs("--column", column, "response=key").items()
+        },
+        "keep": {name: _split([values]) for name, values in pairs("--keep", keep, "task=choice").items()},
+        "drop": {name: _split([values]) for name, values in pairs("--drop", drop, "task=practice").items()},
+        "recode": dict(recodes),
+        "file_name": file_name,
+        "design": design,
+        "feedback": _split(feedback),
+        "no_feedback": _split(no_feedback),
+        "score": _split(score),
+        "exclude": [*_split(exclude), *([{"accuracy_below": min_accuracy}] if min_accuracy else [])],
+    }
+    given = {name: value for name, value in options.items() if value}
+    return given if cue_separator is None else given | {"cue_separator": cue_separator}
+
+
+def _split(given: list[str] | None) -> list[str]:
+    return [part.strip() for text in given or () for part in text.split(",")]
