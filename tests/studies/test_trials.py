@@ -44,6 +44,8 @@ def test_separators_and_encodings(load, separator, encoding):
     [
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN + "Exported on Monday\n",
+        CLEAN.replace("José,train", "José,Train"),
         CLEAN.replace("common,common", "common,COMMON"),
         CLEAN.replace("\n", "\n\n,,,,\n"),
         CLEAN.replace("\n", ",,\n"),

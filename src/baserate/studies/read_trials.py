@@ -33,6 +33,8 @@ def read_trials(
 
     participant, phase, response = column("participant", "1"), column("phase"), column("response")
     participant.convert(_check_participant)
+    spellings: dict[str, str] = {}
+    phase = phase.renamed(lambda name: spellings.setdefault(plain(name), name))
     try:
         cues = read_cue_text(table, reading, design.cues if design else (), notes)
     except BaserateError as error:
@@ -45,6 +47,8 @@ def read_trials(
         f"cue sets × cues in {table.source}",
         "Is that the column of cues?",
     )
+    if not cue_names.numbers:
+        raise BaserateError(f"{table.source} names no cue. Check which column holds them.")
     stimuli, stimulus = number_stimuli(cue_sets, list(cue_names.numbers))
 
     if table.find("outcome"):
@@ -95,16 +99,19 @@ def read_trials(
 
 def _without_other_screens(table: Table, notes: list[str]) -> Table:
     """Experiment programs also log instructions and fixation crosses: rows with no cue, outcome or real answer."""
-    other = table.cells[EXPORT].to_numpy(bool)
-    if not other.any():
+    blank = np.ones(len(table.cells), bool)
+    for heading in table.headings:
+        if heading.startswith(CUE) or heading == "outcome":
+            blank &= table.column(heading).map(lambda text: plain(text) in EMPTY)
+    if not blank.any():
         return table
-    roles = [heading for heading in table.headings if heading.startswith(CUE) or heading == "outcome"]
-    for heading in roles:
-        other = other & table.column(heading).map(lambda text: plain(text) in EMPTY)
-    if other.any() and (response := table.optional("response")):
-        answers = {plain(response.values[code]) for code in np.unique(response.codes[~other])} - EMPTY
+    # In a tidy table such a row is a trial with no cues, unless it is all that its participant has: a footer.
+    person = table.column("participant").codes if table.find("participant") else np.zeros(len(blank), np.intp)
+    other = blank & (table.cells[EXPORT].to_numpy(bool) | (np.bincount(person, ~blank) == 0)[person])
+    if response := table.optional("response"):
+        answers = {plain(response.values[code]) for code in np.unique(response.codes[~blank])} - EMPTY
         with_phase = table.column("phase").map(bool) if table.find("phase") else True
-        other = other & ~(response.map(lambda text: plain(text) in answers) & with_phase)
+        other &= ~(response.map(lambda text: plain(text) in answers) & with_phase)
     if other.all():
         raise BaserateError(f"{table.source} has no row with a cue or an outcome. Check which columns hold them.")
     if other.any():

@@ -165,7 +165,7 @@ _EXPECTED = {
 
 def read_study_file(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(read_text(path).replace("\N{NO-BREAK SPACE}", " "))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BaserateError(
             f"{path} is not valid TOML: {error}. "
