@@ -163,8 +163,8 @@ class WorkedAnswer(Result):
             [
                 f"Natural frequencies\n  Of {size:,} people:",
                 *lines,
-                f"  So {people(self.update.evidence * size)} show {self.seen}, and '{self.hypotheses[0].name}' holds for "
-                f"{people(self.update.joints[0] * size)} of them.",
+                f"  So {people(self.update.evidence * size)} show {self.seen}, and '{self.hypotheses[0].name}' "
+                f"holds for {people(self.update.joints[0] * size)} of them.",
             ]
         )
 

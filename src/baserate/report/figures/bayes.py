@@ -87,7 +87,8 @@ def _base_rate(result: WorkedAnswer, ax: Axes) -> None:
 
 
 def _simulation(result: WorkedAnswer, ax: Axes) -> None:
-    ax.plot("cases", "frequency", data=result.simulation, label="simulated")
+    assert result.simulation is not None
+    ax.plot(result.simulation["cases"], result.simulation["frequency"], label="simulated")
     ax.axhline(float(result.update.posteriors[0]), color=INK, linestyle="--", label="Bayes' theorem")
     ax.set(xscale="log", xlabel="Cases drawn", title="The frequency approaches the answer")
     ax.xaxis.set_major_formatter("{x:g}")
