@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from baserate.errors import BaserateError
+from baserate.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from baserate.analysis.bayes import bayes as bayes
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from baserate.models import load_model as load_model
     from baserate.probability.estimation import estimate as estimate
     from baserate.studies import load_study as load_study
-
-__version__ = "0.1.0"
 
 _HOMES = {
     "explain": "analysis.explanation",

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from baserate import __version__
 from baserate.exports import FORMAT_VERSION, spreadsheet_csv
 from baserate.files import FilePath, check_output, write_whole
+from baserate.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

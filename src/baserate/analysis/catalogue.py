@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from baserate.engine import Model
-from baserate.models import load_models
+from baserate.models import ModelSource, load_models
 from baserate.results import Result, Table
 from baserate.studies import Study, builtin_names, load_study
 
@@ -81,6 +81,6 @@ def studies() -> StudyList:
     return StudyList([load_study(name) for name in builtin_names()])
 
 
-def models(model: str | Model | None = None) -> ModelList:
+def models(model: ModelSource | None = None) -> ModelList:
     """List the built-in models, or describe one."""
     return ModelList(load_models(None if model is None else [model]))

@@ -14,7 +14,7 @@ from baserate.analysis.space import GUESSING, check_bayesian, check_settings, is
 from baserate.analysis.study_result import StudyResult
 from baserate.engine import Model
 from baserate.errors import BaserateError, suggest
-from baserate.models import load_model
+from baserate.models import ModelSource, load_model
 from baserate.probability.factors import base_rate, cue_likelihood, cue_validity
 from baserate.results import Table
 from baserate.studies import Study, StudySource, load_study
@@ -145,7 +145,7 @@ class Explanation(StudyResult):
 
 def explain(
     study: StudySource,
-    model: str | Model,
+    model: ModelSource,
     cues: str | Sequence[str],
     parameters: Mapping[str, float] | None = None,
     *,

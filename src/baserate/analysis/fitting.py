@@ -6,14 +6,13 @@ from baserate.analysis.group_fit import GroupFit, check_group_method, fit_groups
 from baserate.analysis.space import Space
 from baserate.analysis.trial_fit import TrialFit, fit_trials
 from baserate.analysis.workers import Workers
-from baserate.engine import Model
-from baserate.models import load_model
+from baserate.models import ModelSource, load_model
 from baserate.studies import StudySource, load_study
 
 
 def fit(
     study: StudySource,
-    model: str | Model,
+    model: ModelSource,
     fixed: Mapping[str, float] | None = None,
     *,
     method: str = "ml",

@@ -23,10 +23,10 @@ from baserate.analysis.space import (
 from baserate.analysis.study_result import StudyResult
 from baserate.analysis.workers import Workers
 from baserate.engine import Model, tasks
-from baserate.engine.runner import Runner
+from baserate.engine.runner import Mode, Runner
 from baserate.engine.warmup import prepare
 from baserate.errors import BaserateError
-from baserate.models import load_model
+from baserate.models import ModelSource, load_model
 from baserate.results import Table
 from baserate.studies import Study, StudySource, Trials, load_study
 
@@ -109,17 +109,19 @@ class TrialPrediction(Prediction):
 
 def predict(
     study: StudySource,
-    model: str | Model,
+    model: ModelSource,
     parameters: Mapping[str, float] | None = None,
     *,
     unlisted: str = "absent",
     learners: int = FRESH_LEARNERS,
+    uncompiled: bool = False,
     seed: int = 0,
     jobs: int | None = None,
 ) -> DesignPrediction | TrialPrediction:
     """Predict a design's test items, or each row of a trial table. Unset parameters take their defaults.
 
     With unlisted="unknown", a trial without feedback says nothing about the cues that it does not list.
+    An `uncompiled` model runs as plain Python, slowly, so that print and a debugger work inside it.
     """
     model, study = load_model(model), load_study(study)
     settings = check_settings(model, parameters)
@@ -130,11 +132,12 @@ def predict(
         check_bayesian(model, "Leaving cues unknown")
 
     # One parameter set would leave the lanes empty, so this runs on floats.
+    mode: Mode = "python" if uncompiled else "floats"
     if study.trials:
-        prepare([model], "floats", workers.jobs)
-        return TrialPrediction(study, model, shown, *_predict_trials(study.trials, model, values, unknown))
-    group = SimulatedGroup(study, model, learners, seed, mode="floats", unknown=unknown)
-    prepare([model], "floats", workers.jobs)
+        prepare([model], mode, workers.jobs)
+        return TrialPrediction(study, model, shown, *_predict_trials(study.trials, model, values, unknown, mode))
+    group = SimulatedGroup(study, model, learners, seed, mode=mode, unknown=unknown)
+    prepare([model], mode, workers.jobs)
     predicted = by_item(study, group(values)[0])
     if len(failed := predicted.index[predicted.isna().any(axis=1)]):
         raise BaserateError(f"{model.name} gives no probability for '{failed[0]}': {model.fails_when}.")
@@ -142,10 +145,10 @@ def predict(
 
 
 def _predict_trials(
-    trials: Trials, model: Model, values: NDArray[np.float64], unknown: bool
+    trials: Trials, model: Model, values: NDArray[np.float64], unknown: bool, mode: Mode
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     probabilities = with_guessing(
-        Runner(model, tasks.every_trial(trials.sequences)._replace(unknown=unknown), "floats")(values), values
+        Runner(model, tasks.every_trial(trials.sequences)._replace(unknown=unknown), mode)(values), values
     )[0]
     order = np.argsort(trials.source_row)
     predicted = pd.DataFrame(probabilities[order], columns=pd.Index(trials.sequences.outcomes, name="outcome"))
@@ -160,7 +163,7 @@ def _predict_trials(
 
 def sweep(
     study: StudySource,
-    model: str | Model,
+    model: ModelSource,
     parameters: pd.DataFrame,
     learners: int = 56,
     seed: int = 0,

@@ -6,10 +6,13 @@ These names are all that a model file needs. Importing them does not import numb
 from numpy import exp, log, sqrt
 
 from baserate.engine.maths import (
+    largest,
     lenient_error,
     mismatches,
     normalise,
     power_choice,
+    shares_a_cue,
+    similarity_by_mismatches,
     softmax,
     target,
     weighted_output,
@@ -38,11 +41,14 @@ __all__ = [
     "Trial",
     "Vector",
     "exp",
+    "largest",
     "lenient_error",
     "log",
     "mismatches",
     "normalise",
     "power_choice",
+    "shares_a_cue",
+    "similarity_by_mismatches",
     "softmax",
     "sqrt",
     "target",

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from baserate.engine import tasks
 from baserate.engine.model import Model
 from baserate.engine.runner import Mode, Runner
+from baserate.errors import BaserateError
 from baserate.studies.sequences import NONE, Sequences
 
 TOLERANCE = 1e-7
@@ -31,6 +32,17 @@ def run(model: Model, trials: Sequences, values: NDArray | None = None, mode: Mo
     """(sets, trials, outcomes), by default for the default parameters."""
     values = np.array([list(model.defaults.values())]) if values is None else values
     return Runner(model, tasks.every_trial(trials), mode)(np.column_stack([values, np.zeros(len(values))]))
+
+
+def rehearse(model: Model) -> None:
+    """Run the model uncompiled, and refuse it if what it gives are not probabilities."""
+    totals = run(model, example(), mode="python").sum(axis=2)
+    if len(wrong := totals[np.abs(totals - 1) > 1e-6]):
+        code = model.predict.__code__
+        raise BaserateError(
+            f"{code.co_filename}, line {code.co_firstlineno}: predict gives choices that sum to {wrong[0]:.3g}. "
+            "Fill in choice[k] for every outcome, then call softmax, power_choice or normalise."
+        )
 
 
 def _unless_equal(one: NDArray, other: NDArray, problem: str) -> str | None:

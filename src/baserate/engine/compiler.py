@@ -43,6 +43,10 @@ def bind(model: Model) -> FunctionType:
     return FunctionType(loop.run_blocks.__code__, names)
 
 
+def is_ours(function: Callable[..., Any]) -> bool:
+    return (function.__module__ or "").startswith("baserate.")
+
+
 def _accessors(model: Model) -> dict[str, Any]:
     """Write the two functions that give names to positions in memory."""
     values = "".join(f"values[{position}], " for position in range(len(model.parameters)))
@@ -149,7 +153,8 @@ def kernel(model: Model, width: int) -> Any:
         if folder.name not in _kernels:
             function = bind(model)
             for helper in _reached(function, {}).keys() - _known_to_numba - {function}:
-                register_jitable(forceinline=True, **OPTIONS)(helper)
+                # A slip in a user's index must be an error, and not a wrong number.
+                register_jitable(forceinline=True, boundscheck=not is_ours(helper), **OPTIONS)(helper)
                 _known_to_numba.add(helper)
             # Machine code is linked by name, so no two models may share one.
             function.__qualname__ = f"run_{folder.name}"

@@ -68,3 +68,16 @@ def weighted_output(weights: Vector, attention: Vector, cues: Vector) -> Any:
 def lenient_error(output: Any, correct: bool, wrong_target: float) -> Any:
     """Kruschke's humble teacher: an output that is already beyond its target makes no error."""
     return max(1.0 - output, 0.0) if correct else min(wrong_target - output, 0.0)
+
+
+def similarity_by_mismatches(sensitivity: Any, similarity: Vector) -> None:
+    """Fill a table of exp(-sensitivity × mismatches), so that no trial has to work it out."""
+    for count in range(len(similarity)):
+        similarity[count] = exp(-sensitivity * count)
+
+
+def shares_a_cue(cues: Vector, other: Vector) -> bool:
+    shared = 0
+    for i in cues:
+        shared += other[i]
+    return shared > 0

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from inspect import isfunction
+from keyword import iskeyword
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +20,7 @@ Vector: TypeAlias = Any  # choice[k]
 # the learner's whole sequence. There is room for a cluster for each feedback trial, and one more.
 # A cue_count runs from 0 to the number of cues, for values that are worth working out only once.
 AXES = ("cue", "outcome", "exemplar", "cluster", "cue_count")
+FUNCTIONS = {"start": ("p", "s"), "predict": ("p", "s", "trial", "choice"), "update": ("p", "s", "trial", "outcome")}
 
 
 class Trial(NamedTuple):
@@ -68,11 +71,12 @@ class Parameter:
 class Table:
     """A named array of state, zero at the start of each learner. With no axes it holds one value, [0]."""
 
-    def __init__(self, name: str, *axes: str) -> None:
+    def __init__(self, name: str, *axes: str, scratch: bool = False) -> None:
         for axis in axes:
             if axis not in AXES:
                 raise BaserateError(f"State '{name}' has the unknown axis '{axis}'. {suggest(axis, AXES)}")
         self.name, self.axes = name, axes
+        self.reported = not scratch and not isinstance(self, Scratch)
 
 
 class Learned(Table):
@@ -113,7 +117,25 @@ class Model:
     ignores_order: bool = False  # predictions depend only on how often each trial has been seen
     branches: bool = False  # control flow depends on the parameters, so lanes cannot be used
     bayes_factors: bool = False  # `explain` can show its factors, and cues can be unknown
+    most_outcomes: int | None = None  # a study with more is refused
     fails_when: str = "its numbers overflow or have no meaning at these values"
+
+    def __post_init__(self) -> None:
+        for kind, declared in (Parameter, self.parameters), (Table, self.state):
+            if not all(isinstance(one, kind) for one in declared):
+                raise BaserateError("parameters is a list of Parameter, and state one of Learned, Counted or Scratch.")
+            names = [one.name for one in declared]
+            for name in names:
+                if not name.isidentifier() or iskeyword(name) or name.startswith("_") or names.count(name) > 1:
+                    raise BaserateError(f"'{name}' must be declared once, and be a plain name such as learning_rate.")
+        if "guessing" in self.defaults:
+            raise BaserateError("Every model gets the parameter 'guessing' from baserate. Remove or rename yours.")
+        for name in self.fixed.keys() - self.defaults.keys():
+            raise BaserateError(f"There is no parameter '{name}' to hold constant. {suggest(name, self.defaults)}")
+        for role, wanted in FUNCTIONS.items():
+            function = getattr(self, role)
+            if not isfunction(function) or function.__code__.co_argcount != len(wanted):
+                raise BaserateError(f"{role} must be a plain function: def {role}({', '.join(wanted)}).")
 
     @property
     def free(self) -> tuple[Parameter, ...]:

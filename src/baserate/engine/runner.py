@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from baserate.engine import compiler
 from baserate.engine.loop import Task, Workspace
 from baserate.engine.memory import aligned_zeros
+from baserate.engine.mistakes import pointing_at_the_line
 from baserate.engine.model import Counted, Model
 from baserate.engine.tasks import with_bias_cue
 from baserate.engine.vectors import WIDTH
+from baserate.errors import BaserateError
 from baserate.studies.sequences import NONE
 
 Mode = Literal["lanes", "floats", "python"]
+MOST_STATE_BYTES = 1e9
 
 
 def width_of(model: Model, mode: Mode = "lanes") -> int:
@@ -39,6 +42,12 @@ class Runner:
             "cluster": int(taught) + 1,
             "cue_count": self.task.cue_count + 1,
         }
+        if model.most_outcomes and task.outcome_count > model.most_outcomes:
+            raise BaserateError(
+                f"{model.name} takes at most {model.most_outcomes} outcomes, and this study has {task.outcome_count}."
+            )
+        if (needed := 8 * (self._room(counted=False) * self.width + self._room(counted=True))) > MOST_STATE_BYTES:
+            raise BaserateError(f"{model.name} would need {needed / 1e9:.1f} GB for one learner of a study this large.")
 
     def __call__(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """(sets, parameters and then guessing) -> (sets, rows, columns), summed over all learners.
@@ -67,7 +76,7 @@ class Runner:
         ranges = first[leaders, None].astype(np.int64) + np.array([0, learners])
         results = aligned_zeros(len(leaders) * task.rows * columns, width)
         run = compiler.bind(self.model) if self.mode == "python" else compiler.kernel(self.model, width)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), pointing_at_the_line(self.model):
             run(task, self._workspace(), ranges, packed, results)
 
         answers = np.ascontiguousarray(results.reshape(len(leaders), task.rows, columns, width)[block, :, :, lane])
@@ -75,14 +84,14 @@ class Runner:
             answers[~((answers >= -1e-12) & (answers < np.inf)).all(axis=2)] = np.nan
         return answers
 
-    def _workspace(self) -> Workspace:
-        def room(counted: bool) -> int:
-            tables = (table for table in self.model.state if isinstance(table, Counted) == counted)
-            return sum(math.prod(self._most[axis] for axis in table.axes) for table in tables)
+    def _room(self, *, counted: bool) -> int:
+        tables = (table for table in self.model.state if isinstance(table, Counted) == counted)
+        return sum(math.prod(self._most[axis] for axis in table.axes) for table in tables)
 
+    def _workspace(self) -> Workspace:
         return Workspace(
-            numbers=aligned_zeros(self.task.outcome_count + room(counted=False), self.width),
-            counts=np.zeros(room(counted=True), np.int64),
+            numbers=aligned_zeros(self.task.outcome_count + self._room(counted=False), self.width),
+            counts=np.zeros(self._room(counted=True), np.int64),
             exemplars=np.zeros(self._most["exemplar"] * self.task.cue_count, np.int32),
             exemplar_of=np.full(len(self.task.cue_starts) - 1, NONE, np.int32),
         )

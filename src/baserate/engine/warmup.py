@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cloudpickle
 import numpy as np
 
-from baserate.engine import compiler, tasks
+from baserate.engine import checks, compiler, tasks
 from baserate.engine.model import Model
 from baserate.engine.runner import Mode, Runner, width_of
 from baserate.progress import progress
@@ -21,22 +21,31 @@ IN_ANOTHER_PROCESS = (
 
 
 def load(model: Model, mode: Mode) -> None:
-    """Run one trial, which loads the machine code or else builds it."""
-    first = np.zeros(1, np.int32)
-    one_trial = Sequences(("A",), ("X",), np.ones((1, 1), bool), first, first, np.array([0, 1]))
-    Runner(model, tasks.every_trial(one_trial), mode)(np.array([[*model.defaults.values(), 0.0]]))
+    """Run no learner at all, which loads the machine code or else builds it."""
+    none = np.zeros(0, np.int32)
+    nobody = Sequences(("A",), ("X",), np.ones((1, 1), bool), none, none, np.zeros(1, np.int64))
+    Runner(model, tasks.every_trial(nobody), mode)(np.array([[*model.defaults.values(), 0.0]]))
 
 
 def prepare(models: Iterable[Model], mode: Mode, jobs: int) -> None:
     """Compile those of the models that have not been compiled yet."""
-    missing = {
-        compiler.fingerprint(model): model for model in models if not compiler.is_compiled(model, width_of(model, mode))
-    }
+    missing = (
+        {}
+        if mode == "python"
+        else {
+            compiler.fingerprint(model): model
+            for model in models
+            if not compiler.is_compiled(model, width_of(model, mode))
+        }
+    )
     if not missing:
         return
+    for model in missing.values():
+        if not all(map(compiler.is_ours, (model.start, model.predict, model.update))):
+            checks.rehearse(model)  # Python explains most mistakes better than the compiler does
     work = [(model, mode) for model in missing.values()]
     shares = [work[first::jobs] for first in range(min(jobs, len(work)))]
-    doing = f"Compiling {', '.join(model.name for model in missing.values())} (needed only once)"
+    doing = f"Compiling {work[0][0].name if len(work) == 1 else f'{len(work)} models'} (needed only once)"
     with progress(doing, len(work), announce=True) as advance, ThreadPoolExecutor(jobs) as threads:
         # numba compiles one function at a time in a process, so other cores need processes of their own.
         helpers = [threads.submit(_fill_cache, share) for share in shares[1:]]

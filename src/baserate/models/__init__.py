@@ -2,12 +2,21 @@
 
 import importlib
 import pkgutil
+import re
+import sys
 from collections.abc import Sequence
 from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
 
 from baserate.callable_package import make_callable
 from baserate.engine import Model
+from baserate.engine.mistakes import located
 from baserate.errors import BaserateError, suggest
+
+ModelSource: TypeAlias = str | PathLike[str] | Model
+Models: TypeAlias = ModelSource | Sequence[ModelSource] | None
 
 
 @cache
@@ -17,21 +26,49 @@ def builtin_models() -> dict[str, Model]:
     return {model.name: model for model in sorted(declared, key=lambda model: model.name)}
 
 
-def load_model(model: str | Model) -> Model:
+def load_model(model: ModelSource) -> Model:
+    """A built-in model by name, or the model in a .py file. FILE.py:NAME picks one of several."""
     if isinstance(model, Model):
         return model
+    if not isinstance(model, str | PathLike):
+        raise BaserateError(
+            f"A value of type {type(model).__name__} is not a model. Give a name, a .py file or a Model."
+        )
+    model = str(model)
+    if file := re.fullmatch(r"(.*\.py)(?::(.+))?", model.strip(), re.IGNORECASE):
+        return _from_file(Path(file[1]).expanduser(), file[2])
     name = model.strip().lower().replace("_", "-")
     if name not in builtin_models():
         raise BaserateError(f"There is no model '{model}'. {suggest(name, builtin_models())}")
     return builtin_models()[name]
 
 
-def load_models(models: str | Sequence[str | Model] | None) -> list[Model]:
-    """The models in a list, or in names separated by commas. None gives all that are built in."""
+def _from_file(path: Path, wanted: str | None) -> Model:
+    if not path.is_file():
+        raise BaserateError(f"There is no file '{path}'. Check the path.")
+    names: dict[str, Any] = {"__name__": f"model_in_{path.stem}", "__file__": str(path)}
+    sys.path.append(str(path.resolve().parent))  # it may import a file beside it
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), names)
+    except Exception as error:
+        raise located(error) from error
+    built_in = builtin_models().values()
+    declared = {one.name: one for one in names.values() if isinstance(one, Model) and one not in built_in}
+    if not declared:
+        raise BaserateError(f"{path} declares no model. End it with MODEL = Model(name=...).")
+    if wanted not in declared and (wanted or len(declared) > 1):
+        raise BaserateError(f"Say which model of {path} you mean, as in {path}:NAME. {suggest(wanted or '', declared)}")
+    return declared[wanted or next(iter(declared))]
+
+
+def load_models(models: Models) -> list[Model]:
+    """The models in a list, or in names separated by commas. None, or the name "all", gives those built in."""
     if models is None:
         return list(builtin_models().values())
     listed = [name for name in models.split(",") if name.strip()] if isinstance(models, str) else models
-    loaded = list(dict.fromkeys(map(load_model, listed)))
+    listed = [listed] if isinstance(listed, Model | PathLike) else listed
+    each = [builtin_models().values() if one == "all" else [load_model(one)] for one in dict.fromkeys(listed)]
+    loaded = list(dict.fromkeys(model for some in each for model in some))
     names = [model.name for model in loaded]
     if not names:
         raise BaserateError(f"No model is named. {suggest('', builtin_models())}")

@@ -11,17 +11,15 @@ from baserate.engine import (
     Vector,
     exp,
     mismatches,
-    softmax,
-    target,
-    weighted_output,
+    similarity_by_mismatches,
 )
+from baserate.models._gains import STATE, choose, find_errors, gain_change, learn_weights, limit_attention
 
 SHIFT_STEPS = 10
 
 
 def start(p: Parameters, s: State) -> None:
-    for count in range(len(s.similarity)):
-        s.similarity[count] = exp(-p.sensitivity * count)
+    similarity_by_mismatches(p.sensitivity, s.similarity)
 
 
 def recall_gains(p: Parameters, s: State, trial: Trial) -> None:
@@ -36,21 +34,9 @@ def recall_gains(p: Parameters, s: State, trial: Trial) -> None:
     s.gain[trial.cues[-1]] *= p.bias_salience  # the bias cue comes last
 
 
-def limit_attention(p: Parameters, s: State, trial: Trial) -> tuple[float, float]:
-    """Return 1/G and G^p, where G is the norm of the gains. A cue's attention is its gain / G."""
-    total = 0.0
-    for i in trial.cues:
-        s.powered_gain[i] = s.gain[i] ** (p.attention_power - 1.0)
-        total += s.powered_gain[i] * s.gain[i]
-    return total ** (-1.0 / p.attention_power), total
-
-
 def predict(p: Parameters, s: State, trial: Trial, choice: Vector) -> None:
     recall_gains(p, s, trial)
-    inverse_norm, _ = limit_attention(p, s, trial)
-    for k in trial.outcomes:
-        choice[k] = weighted_output(s.weights[k], s.gain, trial.cues) * inverse_norm
-    softmax(choice, p.choice_sharpness, choice)
+    choose(p, s, trial, limit_attention(p, s, trial, 0.0)[0], choice)
 
 
 def update(p: Parameters, s: State, trial: Trial, outcome: int) -> None:
@@ -59,26 +45,16 @@ def update(p: Parameters, s: State, trial: Trial, outcome: int) -> None:
         s.first_gain[i] = s.gain[i]
 
     for step in range(SHIFT_STEPS + 1):
-        inverse_norm, total = limit_attention(p, s, trial)
-        overlap = 0.0
-        for k in trial.outcomes:
-            output = weighted_output(s.weights[k], s.gain, trial.cues) * inverse_norm
-            s.error[k] = target(k, outcome) - output
-            overlap += s.error[k] * output
+        inverse_norm, total = limit_attention(p, s, trial, 0.0)
+        overlap = find_errors(s, trial, outcome, inverse_norm)
         if step == SHIFT_STEPS:
             break
-        # g += λ_g/G × Σ_k error × (w - a^(p-1) × output), in which a^(p-1)/G is g^(p-1)/G^p.
         push, competition = p.attention_shift_rate * inverse_norm, p.attention_shift_rate * overlap / total
         for i in trial.cues:
-            support = 0.0
-            for k in trial.outcomes:
-                support += s.error[k] * s.weights[k, i]
-            s.gain[i] = max(s.gain[i] + push * support - competition * s.powered_gain[i], 0.0)
+            s.gain[i] = max(s.gain[i] + gain_change(s, trial, i, push, competition), 0.0)
 
+    learn_weights(p, s, trial, inverse_norm)
     for i in trial.cues:
-        rate = p.learning_rate * s.gain[i] * inverse_norm
-        for k in trial.outcomes:
-            s.weights[k, i] += rate * s.error[k]
         shift = p.attention_learning_rate * (s.gain[i] - s.first_gain[i]) * s.first_gain[i]
         for j in range(len(trial.exemplars)):
             if trial.exemplars[j, i]:
@@ -103,14 +79,11 @@ EXIT = Model(
         Parameter("bias_salience", "σ", "salience of the bias cue", (0.001, 1), 0.401),
     ],
     state=[
-        Learned("weights", "outcome", "cue"),
+        *STATE,
         Learned("gain_weights", "exemplar", "cue"),
         Scratch("similarity", "cue_count"),
         Scratch("activation", "exemplar"),
-        Scratch("gain", "cue"),
         Scratch("first_gain", "cue"),
-        Scratch("powered_gain", "cue"),
-        Scratch("error", "outcome"),
     ],
     start=start,
     predict=predict,
