@@ -11,9 +11,12 @@ from baserate.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from baserate.analysis.bayes import bayes as bayes
+    from baserate.analysis.catalogue import new as new
     from baserate.analysis.comparison import compare as compare
     from baserate.analysis.explanation import explain as explain
     from baserate.analysis.fitting import fit as fit
+    from baserate.analysis.leaderboard import leaderboard as leaderboard
+    from baserate.analysis.model_check import check as check
     from baserate.analysis.prediction import predict as predict
     from baserate.analysis.prediction import sweep as sweep
     from baserate.analysis.reproduction import reproduce as reproduce
@@ -33,6 +36,9 @@ _HOMES = {
     "CueValidityBayes": "classifiers",
     "summary": "analysis.summary",
     "load_result": "exports",
+    "leaderboard": "analysis.leaderboard",
+    "check": "analysis.model_check",
+    "new": "analysis.catalogue",
     "compare": "analysis.comparison",
     "fit": "analysis.fitting",
     "load_model": "models",

@@ -1,6 +1,7 @@
 """Results as files that other programs open."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -37,3 +38,56 @@ def load_result(path: FilePath) -> dict[str, Any]:
     if content["format_version"] > FORMAT_VERSION:
         raise BaserateError(f"{path} was saved by baserate {content.get('baserate_version')}. Upgrade to open it.")
     return content
+
+
+def markdown(cells: pd.DataFrame) -> str:
+    def row(values: Any) -> str:
+        return (
+            "| "
+            + " | ".join(
+                re.sub(r"[\\`*|<>\[\]$&~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(str(v).split())) for v in values
+            )
+            + " |"
+        )
+
+    return "\n".join([row(cells.columns), "|" + "---|" * cells.shape[1], *map(row, cells.to_numpy())])
+
+
+LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a line break, these two would be read as its options
+    "*": "{*}",
+    "²": r"\textsuperscript{2}",
+    "±": r"$\pm$",
+    "×": r"$\times$",
+    "−": "$-$",
+    "✗": r"$\times$",
+    **{
+        letter: f"$\\{name}$"
+        for letter, name in zip(
+            "αβγηθλμρσφ", ["alpha", "beta", "gamma", "eta", "theta", "lambda", "mu", "rho", "sigma", "phi"], strict=True
+        )
+    },
+}
+
+
+def latex(cells: pd.DataFrame, numeric: list[bool]) -> str:
+    """A tabular for the booktabs package."""
+
+    def row(values: Any) -> str:
+        return " & ".join(" ".join(str(value).split()).translate(str.maketrans(LATEX)) for value in values) + r" \\"
+
+    columns = "".join("r" if right else "l" for right in numeric)
+    lines = [
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\toprule",
+        row(cells.columns),
+        r"\midrule",
+        *map(row, cells.to_numpy()),
+    ]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])

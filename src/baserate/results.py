@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from baserate.exports import FORMAT_VERSION, spreadsheet_csv
+from baserate.exports import FORMAT_VERSION, latex, markdown, spreadsheet_csv
 from baserate.files import FilePath, check_output, write_whole
 from baserate.version import __version__
 
@@ -32,9 +32,7 @@ class Table:
 
     def text(self, shorten: bool = False) -> pd.DataFrame:
         """Every cell as it is shown to people, with a named index as the first columns."""
-        frame = self.frame.iloc[:SHORTENED_TO] if shorten and len(self.frame) > LONG else self.frame
-        if any(frame.index.names):
-            frame = frame.reset_index(allow_duplicates=True)
+        frame = self.flat.iloc[: SHORTENED_TO if shorten and len(self.frame) > LONG else None]
         usual = ".4g" if self.decimals is None else f".{self.decimals}f"
         specs = [self.formats.get(column, usual) for column in frame.columns]
         rows = [list(map(_cell, row, specs)) for row in frame.itertuples(index=False)]
@@ -42,6 +40,24 @@ class Table:
             for above, row in reversed(list(pairwise(rows))):
                 row[0] = "" if row[0] == above[0] else row[0]
         return pd.DataFrame(rows, columns=frame.columns, dtype=object)
+
+    @property
+    def flat(self) -> pd.DataFrame:
+        """With a named index as the first columns."""
+        return self.frame.reset_index(drop=not any(self.frame.index.names), allow_duplicates=True)
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [pd.api.types.is_numeric_dtype(kind) for kind in self.flat.dtypes]
+
+    def csv(self) -> str:
+        return spreadsheet_csv(self.flat)
+
+    def markdown(self) -> str:
+        return markdown(self.text())
+
+    def latex(self) -> str:
+        return latex(self.text(), self.numeric)
 
     def __str__(self) -> str:
         cells = self.text(shorten=True)
@@ -94,8 +110,7 @@ class Result(ABC):
 
     def tidy(self) -> pd.DataFrame:
         """The main table, with one observation a row and no index."""
-        table = next(iter(self.tables.values()), pd.DataFrame())
-        return table.reset_index(drop=not any(table.index.names), allow_duplicates=True)
+        return next((part.flat for part in self.parts() if isinstance(part, Table)), pd.DataFrame())
 
     def save(self, path: FilePath) -> None:
         """Write everything as .json, or the tidy table as .csv."""

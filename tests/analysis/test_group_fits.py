@@ -17,6 +17,15 @@ REFITS = {
     "adit": (0.031, 0.046),
     "delta-rule": (0.105, 0.126),
     "rational": (0.111, 0.112),
+    "configural-cue": (0.105, 0.126),
+    "exemplar": (0.127, 0.121),
+    "dissimilarity-exemplar": (0.100, 0.111),
+    "elmo": (0.074, 0.086),
+    "nncag": (0.053, 0.105),
+    "nnras": (0.031, 0.051),
+    "mackintosh": (0.071, 0.108),
+    "alcove": (0.104, 0.111),
+    "sustain": (0.146, 0.172),
 }
 
 

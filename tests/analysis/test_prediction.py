@@ -41,7 +41,7 @@ def test_reproduce_checks_all_240_cells():
     facts = baserate.reproduce().to_dict()
     assert facts["agrees"]
     assert sum(table["cells"] for table in facts["tables"]) == 240
-    assert [fit["rmsd"] for fit in facts["adit"]][:4] == pytest.approx([0.0307, 0.0947, 0.0357, 0.0508], abs=0.001)
+    assert [fit["rmsd"] for fit in facts["adit"]] == pytest.approx([0.0307, 0.0947, 0.0357, 0.0508, 0.0466], abs=0.001)
 
 
 def test_reproduce_fails_when_one_cell_is_off(tmp_path, monkeypatch):

@@ -12,11 +12,12 @@ from baserate.engine.checks import CHECKS
 from baserate.models import builtin_models
 
 GOLDEN = Path(__file__).parents[1] / "golden"
-pytestmark = pytest.mark.parametrize("model", builtin_models().values(), ids=builtin_models())
 
 
 @pytest.mark.parametrize("mode", ["lanes", "floats", "python"])
-def test_matches_its_golden_numbers(model, mode):
+@pytest.mark.parametrize("name", sorted(path.stem for path in GOLDEN.glob("*.json")))
+def test_matches_its_golden_numbers(name, mode):
+    model = builtin_models()[name]
     golden = json.loads((GOLDEN / f"{model.name}.json").read_text())
     trials = [(trial["cues"], trial["outcome"]) for trial in golden["trials"]]
     settings = [case["parameters"] for case in golden["cases"]]
@@ -24,6 +25,7 @@ def test_matches_its_golden_numbers(model, mode):
     assert_allclose(found, np.array([case["probabilities"] for case in golden["cases"]]), rtol=0, atol=1e-9)
 
 
+@pytest.mark.parametrize("model", builtin_models().values(), ids=builtin_models())
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)
 def test_passes_the_shared_check(model, check):
     assert check(model) is None

@@ -46,7 +46,7 @@ def test_what_cannot_be_found_gets_the_near_match(tmp_path):
     (tmp_path / "trials.csv").touch()
     with pytest.raises(BaserateError, match=r"Did you mean 'trials\.csv'"):
         load_study(tmp_path / "trails.csv")
-    with pytest.raises(BaserateError, match="trials.csv is empty"):
+    with pytest.raises(BaserateError, match="csv is empty"):
         load_study(tmp_path)
     with pytest.raises(BaserateError, match="of type int"):
         load_study(3)

@@ -1,14 +1,19 @@
 """`studies` and `models`: what is built in."""
 
 from dataclasses import asdict, dataclass
+from importlib.resources import files
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from baserate.engine import Model
+from baserate.errors import BaserateError
+from baserate.files import FilePath, check_output, write_whole
 from baserate.models import ModelSource, load_models
 from baserate.results import Result, Table
-from baserate.studies import Study, builtin_names, load_study
+from baserate.studies import NONE, Study, StudySource, builtin_names, load_study
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,6 +21,9 @@ class StudyList(Result):
     studies: list[Study]
 
     def parts(self) -> list[str | Table]:
+        if len(self.studies) == 1:
+            study = self.studies[0]
+            return [*filter(None, (study.title, study.citation)), Table("design", "Design", design_table(study))]
         table = pd.DataFrame(self._facts()["studies"], dtype=object).set_index("name").drop(columns="citation")
         return [Table("studies", "Built-in studies", table)]
 
@@ -28,6 +36,11 @@ class StudyList(Result):
                     "citation": study.citation,
                     "participants": study.participants,
                     "items": len(study.design.items) if study.design else None,
+                    **(
+                        {"design": design_table(study).reset_index().to_dict("records")}
+                        if len(self.studies) == 1
+                        else {}
+                    ),
                 }
                 for study in self.studies
             ]
@@ -77,8 +90,45 @@ def describe(model: Model) -> list[str | Table]:
     return [*prose, Table("parameters", "Parameters", table.set_index("parameter"), None)]
 
 
-def studies() -> StudyList:
-    return StudyList([load_study(name) for name in builtin_names()])
+def design_table(study: Study) -> pd.DataFrame:
+    """The trials as the study file lists them. Chance is shown as each cue's and outcome's probability."""
+    design, rows = study.design, []
+    if design is None:
+        raise BaserateError(f"{study.name} has no design. To see its trials, use summary.")
+    for phase in design.phases:
+        length = f"{phase.blocks}" + (f" × {phase.sample} drawn" if phase.sample else "")
+        if phase.criterion:
+            length = f"{phase.fewest_blocks} to {length}, until {phase.criterion:.0%} correct"
+        name = phase.name + (f" ({', '.join(phase.groups)})" if phase.groups else "")
+        for _, group in groupby(phase.trials, key=lambda trial: trial.slot):
+            forms = list(group)
+            cues = _chances([(cue, form.chance) for form in forms for cue in form.cues])
+            outcomes = _chances([(form.outcome, form.chance) for form in forms if form.outcome])
+            item = design.items[forms[0].item].label if forms[0].item != NONE and len(forms) == 1 else ""
+            rows.append((name, "+".join(cues) or "(no cues)", " or ".join(outcomes), forms[0].times, length, item))
+    table = pd.DataFrame(rows, columns=["phase", "cues", "outcome", "times", "blocks", "test item"])
+    return table.set_index(["phase", "cues"])
+
+
+def _chances(pairs: list[tuple[str, float]]) -> list[str]:
+    totals: dict[str, float] = {}
+    for name, chance in pairs:
+        totals[name] = totals.get(name, 0) + chance
+    return [name if total > 1 - 1e-9 else f"{name} ({total:.3g})" for name, total in totals.items()]
+
+
+def studies(study: StudySource | None = None) -> StudyList:
+    """List the built-in studies, or show one study's design."""
+    return StudyList([load_study(one) for one in (builtin_names() if study is None else [study])])
+
+
+def new(path: FilePath = "study.toml") -> Path:
+    """Write a commented study file to start from."""
+    path = check_output(path, (".toml",))
+    if path.exists():
+        raise BaserateError(f"'{path}' exists already. Choose another name.")
+    write_whole(path, files("baserate.studies").joinpath("template.toml").read_bytes())
+    return path
 
 
 def models(model: ModelSource | None = None) -> ModelList:

@@ -2,30 +2,40 @@
 
 from collections.abc import Sequence
 
+from baserate.analysis.across_studies import JointComparison, compare_across
 from baserate.analysis.group_comparison import GroupComparison, compare_groups
 from baserate.analysis.group_fit import check_group_method
 from baserate.analysis.trial_comparison import TrialComparison, compare_trials
 from baserate.analysis.workers import Workers
-from baserate.engine import Model
-from baserate.models import load_models
+from baserate.errors import BaserateError
+from baserate.models import Models, load_models
 from baserate.studies import StudySource, load_study
 
 
 def compare(
-    study: StudySource,
-    models: str | Sequence[str | Model] | None = None,
+    study: StudySource | Sequence[StudySource],
+    models: Models = None,
     *,
     method: str = "ml",
     prior_count: float = 1.0,
     seed: int = 0,
     jobs: int | None = None,
-) -> GroupComparison | TrialComparison:
+) -> GroupComparison | TrialComparison | JointComparison:
     """Fit the models, by default all of them, and rank them.
 
     A group table ranks them by held-out error. Trial tables rank them by BIC, beside other measures.
+    Several studies share one parameter set, and each is predicted from the others.
     """
-    study, chosen, workers = load_study(study), load_models(models), Workers(jobs)
-    if study.trials:
-        return compare_trials(study, chosen, method, prior_count, seed, workers)
+    listed = study if isinstance(study, Sequence) and not isinstance(study, str) else [study]
+    studies = [load_study(one) for one in listed]
+    chosen, workers = load_models(models), Workers(jobs)
+    if not studies:
+        raise BaserateError("No study is named. See: baserate studies")
+    if len(studies) == 1 and studies[0].trials:
+        return compare_trials(studies[0], chosen, method, prior_count, seed, workers)
     check_group_method(method)
-    return compare_groups(study, chosen, seed, workers)
+    return (
+        compare_across(studies, chosen, seed, workers)
+        if studies[1:]
+        else compare_groups(studies[0], chosen, seed, workers)
+    )

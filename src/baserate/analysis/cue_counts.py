@@ -47,12 +47,12 @@ def count_training(study: Study, participant: str | None = None) -> CueCounts:
         if participant is not None:
             raise BaserateError(f"{study.name} has no trials of participants. Leave the participant out.")
         tally = [
-            (trial.cues, trial.outcome, count)
+            (trial.cues, trial.outcome, count * study.design.share_in(phase))
             for phase in study.design.phases
             for trial, count in zip(phase.trials, phase.expected_counts, strict=True)
             if trial.outcome
         ]
-        expected = ", at their expected frequencies" if study.design.draws_at_random else ""
+        expected = ", at their expected frequencies" if study.design.draws_at_random or study.design.groups else ""
         return _count(study.design.cues, study.design.outcomes, tally, f"after all {{}} training trials{expected}")
     assert study.trials
     return _count_participant(study.trials, participant or study.trials.participants[0])

@@ -10,7 +10,8 @@ import pandas as pd
 
 from baserate.analysis.group_fit import GroupFit, fit_groups
 from baserate.analysis.item_tables import stacked
-from baserate.analysis.measures import paired_p
+from baserate.analysis.measures import LEVEL, paired_p
+from baserate.analysis.runnable import left_out, runnable
 from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
 from baserate.analysis.study_result import StudyResult
@@ -21,7 +22,6 @@ from baserate.results import Table
 from baserate.studies import Study
 from baserate.words import join_words
 
-LEVEL = 0.05
 FEWEST_ITEMS_TO_CALL = 6  # with five, even a win on every item has p = .0625
 LEADERS = 2
 
@@ -31,6 +31,7 @@ class GroupComparison(StudyResult):
     study: Study
     seed: int
     fits: dict[str, GroupFit]  # by model name: best first, and those that failed last
+    not_run: dict[str, str]  # the reason for each model
 
     @property
     def ranked(self) -> list[GroupFit]:
@@ -90,7 +91,9 @@ class GroupComparison(StudyResult):
         if leaders := self.ranked[:LEADERS]:
             choices = {"observed": leaders[0].observed, **{fit.model.name: fit.predicted for fit in leaders}}
             parts.append(Table("choices", "Observed choices, and the leaders' fits", stacked(choices)))
-        cautions = "\n".join(caution for fit in self.fits.values() for caution in fit.cautions)
+        cautions = "\n".join(
+            [*(caution for fit in self.fits.values() for caution in fit.cautions), *self.not_run.values()]
+        )
         return [*parts, cautions] if cautions else parts
 
     def _facts(self) -> dict[str, Any]:
@@ -98,6 +101,7 @@ class GroupComparison(StudyResult):
             "seed": self.seed,
             "verdict": self.verdict,
             "too_close_to_call": self.too_close_to_call,
+            "not_run": left_out(self.not_run),
             "models": [
                 {**fit._facts(), "p_against_best": self.p_against_best.get(name)} for name, fit in self.fits.items()
             ],
@@ -107,6 +111,7 @@ class GroupComparison(StudyResult):
 def compare_groups(study: Study, models: Sequence[Model], seed: int, workers: Workers) -> GroupComparison:
     if len(observed_of(study).item) < 2:
         raise BaserateError(f"{study.name} has one observed item, so none can be held out. Add items, or use fit.")
+    models, not_run = runnable(models, [study])
     fits = fit_groups(study, [Space.of(model) for model in models], seed, workers, hold_out=True)
     fits.sort(key=lambda fit: np.nan_to_num(fit.held_out_rmsd, nan=np.inf) if fit.ok else np.inf)
-    return GroupComparison(study, seed, {fit.model.name: fit for fit in fits})
+    return GroupComparison(study, seed, {fit.model.name: fit for fit in fits}, not_run)

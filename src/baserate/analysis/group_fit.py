@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from baserate.analysis.group_search import Goals, solve
 from baserate.analysis.item_tables import by_item, item_facts, stacked
+from baserate.analysis.learning import curve_table
 from baserate.analysis.measures import r_squared, rmsd, root_mean_with_error
 from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
@@ -80,12 +82,17 @@ class GroupFit(StudyResult):
             return [f"The fit of {name} failed: {self.model.fails_when}."]
         cautions = []
         if self.held_out is not None and np.isnan(self.held_out_rmsd):
-            cautions.append(f"{name} failed with an item held out, so it is not ranked: {self.model.fails_when}.")
+            cautions.append(f"{name} failed on held-out data, so it is not ranked: {self.model.fails_when}.")
         if self.on_bounds:
             cautions.append(f"{name}: {join_words(self.on_bounds)} ended on a bound.")
         if not self.starts_agree:
             cautions.append(f"{name}: the independent searches disagree, so a better fit may exist. Try another seed.")
         return cautions
+
+    @cached_property
+    def curve(self) -> pd.DataFrame | None:
+        """The study's observed learning curve beside the model's. It plays no part in the fit."""
+        return curve_table(self.study, self.model, self.space.values(self.point), self.seed, "lanes")
 
     def parameter_table(self) -> pd.DataFrame:
         bounds = {one.name: one.range for one in self.space.free}
@@ -102,6 +109,11 @@ class GroupFit(StudyResult):
             if self.parameters
             else "It has no free parameter.",
             Table("choices", "Observed and predicted choices", choices),
+            *(
+                []
+                if self.curve is None
+                else [Table("learning_curve", "Learning curve, which was not fitted", self.curve)]
+            ),
             *self.cautions,
         ]
 

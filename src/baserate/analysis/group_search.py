@@ -56,6 +56,8 @@ class Surface:
 
     def __init__(self, space: Space, studies: Sequence[Study], learners: int, seed: int, orders: str) -> None:
         self.space = space
+        if orders != "fresh":  # the noise of several studies averages out
+            learners = round(learners / len(studies) ** 0.5)
         self.groups = [SimulatedGroup(study, space.model, learners, seed, orders) for study in studies]
 
     def __call__(self, points: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from baserate.analysis.simulated_group import design_of
 from baserate.studies import Study
+from baserate.studies.design import AT_TEST
 
 NO_CUES = "(no cues)"
 
@@ -37,4 +38,10 @@ def item_facts(**given: pd.DataFrame | None) -> list[dict[str, Any]]:
     """For each item of the first table, its row in each."""
     tables = {name: table.to_dict("index") for name, table in given.items() if table is not None}
     items = next(iter(tables.values()))
-    return [{"cues": cues, **{name: rows[cues] for name, rows in tables.items() if cues in rows}} for cues in items]
+    return [
+        {
+            **dict(zip(("cues", "test"), str(cues).split(AT_TEST, 1), strict=False)),
+            **{name: rows[cues] for name, rows in tables.items() if cues in rows},
+        }
+        for cues in items
+    ]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from baserate.analysis.randomness import stream
 
+LEVEL = 0.05  # of p, from which two models are too close to call
 EXACT_UP_TO = 16  # items
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from baserate.analysis.item_tables import by_item, item_facts, observed_table, stacked
+from baserate.analysis.learning import curve_table
 from baserate.analysis.measures import r_squared, rmsd
 from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
 from baserate.analysis.space import (
@@ -54,6 +55,7 @@ class DesignPrediction(Prediction):
 
     learners: int
     seed: int
+    curve: pd.DataFrame | None  # the study's observed learning curve, beside the model's
 
     @property
     def observed(self) -> pd.DataFrame | None:
@@ -73,19 +75,22 @@ class DesignPrediction(Prediction):
 
     def parts(self) -> list[str | Table]:
         title = "Predicted choices" + (f", the mean of {self.learners:,} learners" if self.learners > 1 else "")
+        curve = [] if self.curve is None else [Table("learning_curve", "Learning curve", self.curve)]
         if self.observed is None:
-            return [self._heading(), Table("predicted", title, self.predicted)]
+            return [self._heading(), Table("predicted", title, self.predicted), *curve]
         both = stacked({"predicted": self.predicted, "observed": self.observed})
         return [
             self._heading(),
             Table("choices", title, both),
             f"r² = {self.r2:.4f}, RMSD = {self.rmsd:.4f}.",
+            *curve,
         ]
 
     def _facts(self) -> dict[str, Any]:
         fit = {"r2": self.r2, "rmsd": self.rmsd} if self.study.observed else {}
+        curve = {} if self.curve is None else {"learning_curve": self.curve.reset_index().to_dict("records")}
         items = item_facts(predicted=self.predicted, observed=self.observed)
-        return {**super()._facts(), "learners": self.learners, "seed": self.seed, "items": items, **fit}
+        return {**super()._facts(), "learners": self.learners, "seed": self.seed, "items": items, **fit, **curve}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -141,7 +146,9 @@ def predict(
     predicted = by_item(study, group(values)[0])
     if len(failed := predicted.index[predicted.isna().any(axis=1)]):
         raise BaserateError(f"{model.name} gives no probability for '{failed[0]}': {model.fails_when}.")
-    return DesignPrediction(study, model, shown, predicted, group.learners, seed)
+    return DesignPrediction(
+        study, model, shown, predicted, group.learners, seed, curve_table(study, model, values[0], seed, mode)
+    )
 
 
 def _predict_trials(

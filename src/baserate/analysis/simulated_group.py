@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from baserate.analysis.criterion import Stopping
 from baserate.analysis.randomness import stream
 from baserate.analysis.space import with_guessing
 from baserate.engine import Model, tasks
@@ -54,11 +55,16 @@ class SimulatedGroup:
                 )
             self.learners *= 2
             schedule = design.schedule(self.learners, stream(seed, orders))
-        self.runner = Runner(model, tasks.item_means(schedule)._replace(unknown=unknown), mode)
+        self.stopping = Stopping(design, schedule) if design.has_criterion else None
+        task = tasks.item_means(self.stopping.schedule if self.stopping else schedule)
+        self.runner = Runner(model, task._replace(unknown=unknown), mode)
 
     def __call__(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """(sets, the engine's values) -> (sets, items, outcomes)."""
-        return with_guessing(self.runner(values), values)
+        if not self.stopping:
+            return with_guessing(self.runner(values), values)
+        pieces = np.split(values, range(64, len(values), 64))  # a row for every learner takes much memory
+        return np.concatenate([self.stopping.combine(with_guessing(self.runner(piece), piece)) for piece in pieces])
 
     def observed_cells(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return self(values)[:, observed_of(self.study).item].reshape(len(values), -1)

@@ -15,6 +15,7 @@ from baserate.analysis.hierarchical import HierarchicalEstimates
 from baserate.analysis.item_tables import stacked
 from baserate.analysis.likelihood import Likelihood
 from baserate.analysis.randomness import stream
+from baserate.analysis.runnable import left_out, runnable
 from baserate.analysis.space import Space
 from baserate.analysis.study_result import StudyResult
 from baserate.analysis.summary import Summary, conflicts_of
@@ -49,6 +50,7 @@ class TrialComparison(StudyResult):
     scored: Scored
     fits: dict[str, TrialFit]  # by model name: best first, and those that failed last
     held_out: pd.DataFrame  # each participant's log likelihood on trials that their fit did not see
+    not_run: dict[str, str]  # the reason for each model
 
     @property
     def ranked(self) -> list[TrialFit]:
@@ -145,9 +147,9 @@ class TrialComparison(StudyResult):
         else:
             gap, sure = criterion(self.ranked[1]) - criterion(self.ranked[0]), row["protected_exceedance"]
             sentences = [
-                f"{best} has the lowest {self.criterion_name}, {gap:.1f} below {self.ranked[1].model.name}, and is best "
-                f"for {row['best_for']:.0f} of {len(self.evidence)} people. The probability that it is the commonest "
-                f"model is {sure:.2f}{'.' if sure >= DECISIVE else ', which is not decisive.'}"
+                f"{best} has the lowest {self.criterion_name}, {gap:.1f} below {self.ranked[1].model.name}, and is "
+                f"best for {row['best_for']:.0f} of {len(self.evidence)} people. The probability that it is the "
+                f"commonest model is {sure:.2f}{'.' if sure >= DECISIVE else ', which is not decisive.'}"
             ]
         if criterion(self.ranked[0]) >= self.chance["bic"]:
             sentences.append("No model does better than guessing.")
@@ -199,7 +201,9 @@ class TrialComparison(StudyResult):
                 ),
                 Table("best_models", "Each participant's best model", best, 1),
             ]
-        cautions = "\n".join(caution for fit in self.fits.values() for caution in fit.cautions)
+        cautions = "\n".join(
+            [*(caution for fit in self.fits.values() for caution in fit.cautions), *self.not_run.values()]
+        )
         return [*parts, cautions] if cautions else parts
 
     def _facts(self) -> dict[str, Any]:
@@ -211,6 +215,7 @@ class TrialComparison(StudyResult):
             "prior_count": self.prior_count,
             "verdict": self.verdict,
             "winners": self.winners if self.ranked else {},
+            "not_run": left_out(self.not_run),
             "chance": self.chance,
             "models": [{**fit._facts(), **measures.get(name, unranked)} for name, fit in self.fits.items()],
             "participants": self.best_models.reset_index().to_dict("records") if self.ranked else [],
@@ -249,6 +254,7 @@ def compare_trials(
             "Posterior samples do not rank models. Compare with --method ml or hierarchical, then fit the winner."
         )
     check_prior_count(prior_count)
+    models, not_run = runnable(models, [study])
     spaces = [Space.of(model, guessing=True) for model in models]
     fits = fit_trials(study, spaces, method, seed, workers)
     scored, names = fits[0].scored, [model.name for model in models]
@@ -256,4 +262,6 @@ def compare_trials(
         held_out_likelihoods(scored, spaces, method, seed, workers).T, fits[0].parameters.index, names
     )
     fits.sort(key=lambda fit: criterion(fit) if fit.ok else np.inf)
-    return TrialComparison(study, seed, method, prior_count, scored, {fit.model.name: fit for fit in fits}, held_out)
+    return TrialComparison(
+        study, seed, method, prior_count, scored, {fit.model.name: fit for fit in fits}, held_out, not_run
+    )

@@ -11,6 +11,7 @@ from typer import Option
 from baserate.cli.options import Json
 from baserate.cli.output import show
 from baserate.cli.reading import reading_options
+from baserate.errors import BaserateError
 from baserate.files import check_output
 
 if TYPE_CHECKING:
@@ -26,28 +27,38 @@ def _output_options(
     """Only its signature is used."""
 
 
-def study_command(app: typer.Typer) -> Callable[[Callable[..., "Result"]], Callable[..., None]]:
-    """Register a function whose first argument is a study. It receives that study, loaded."""
+def result_command(app: typer.Typer) -> Callable[[Callable[..., "Result"]], Callable[..., None]]:
+    """Register a function. If it has the argument `study`, it receives that study (or list of them) loaded."""
 
     def register(function: Callable[..., "Result"]) -> Callable[..., None]:
-        own, reading, output = (
-            inspect.signature(one).parameters for one in (function, reading_options, _output_options)
-        )
+        own, output = (inspect.signature(one).parameters for one in (function, _output_options))
+        reading = dict(inspect.signature(reading_options).parameters) if "study" in own else {}
 
         @wraps(function)
         def command(**given: Any) -> None:
-            from baserate.studies import load_study
+            as_json, paths, inputs = given.pop("json"), given.pop("output") or (), []
+            if reading:
+                from baserate.studies import load_study
 
-            study = load_study(given.pop("study"), **reading_options(**{name: given.pop(name) for name in reading}))
-            as_json, paths = given.pop("json"), given.pop("output") or ()
+                options, several = (
+                    reading_options(**{name: given.pop(name) for name in reading}),
+                    isinstance(given["study"], list),
+                )
+                studies = [load_study(one, **options) for one in (given["study"] if several else [given["study"]])]
+                given["study"], inputs = (
+                    studies if several else studies[0],
+                    [path for one in studies for path in one.files],
+                )
             for path in paths:
-                check_output(path, (".json", ".csv"), study.files)
-            result = function(study, **given)
+                check_output(path, (".json", ".csv"), inputs)
+            result = function(**given)
             try:
                 for path in paths:
                     result.save(path)
-            finally:  # a full disk must not cost the numbers
-                show(result, as_json)
+            except BaserateError:
+                show(result, as_json)  # a full disk must not cost the numbers
+                raise
+            show(result, as_json)
 
         parameters = [*own.values(), *output.values(), *reading.values()]
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -14,7 +14,12 @@ Study = Annotated[
         show_default=False,
     ),
 ]
-Model = Annotated[str, Option("--model", "-m", metavar="NAME", help="See: baserate models", show_default=False)]
+Model = Annotated[
+    str,
+    Option(
+        "--model", "-m", metavar="NAME", help="A name from baserate models, or your own FILE.py.", show_default=False
+    ),
+]
 Models = Annotated[
     list[str] | None,
     Option("--models", "--model", metavar="A,B", help="The models to include.", show_default="all"),

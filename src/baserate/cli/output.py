@@ -32,17 +32,15 @@ def show(result: "Result", as_json: bool) -> None:
 
 
 def _print_table(console: "Console", table: "Table") -> None:
-    from pandas.api.types import is_numeric_dtype
     from rich import box
     from rich.table import Table as Grid
 
     cells = table.text(shorten=console.is_terminal)
-    numeric = {name for name, kind in table.frame.dtypes.items() if is_numeric_dtype(kind)}
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, column in cells.items():
+    for (name, column), numeric in zip(cells.items(), table.numeric, strict=True):
         # Headings and sentences wrap between words. A name or a number is never cut.
         longest = max(len(word) for text in [str(name), *column] for word in text.split() or [""])
-        grid.add_column(str(name), justify="right" if name in numeric else "left", min_width=longest)
+        grid.add_column(str(name), justify="right" if numeric else "left", min_width=longest)
     for row in cells.itertuples(index=False):
         grid.add_row(*row)
     console.print(table.title, style="bold")

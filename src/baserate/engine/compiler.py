@@ -43,7 +43,7 @@ def bind(model: Model) -> FunctionType:
     return FunctionType(loop.run_blocks.__code__, names)
 
 
-def is_ours(function: Callable[..., Any]) -> bool:
+def is_ours(function: object) -> bool:
     return (function.__module__ or "").startswith("baserate.")
 
 

@@ -3,6 +3,7 @@
 import bdb
 import linecache
 import re
+import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,10 @@ from pathlib import Path
 from baserate.engine.model import Model
 from baserate.errors import BaserateError, suggest
 
-OURS = str(Path(__file__).parents[1])
+LIBRARIES = [
+    Path(__file__).resolve().parents[1],
+    *(Path(sysconfig.get_path(k)).resolve() for k in ("stdlib", "platlib")),
+]
 
 # What numba's complaint contains, and what it means for a model.
 COMPLAINTS = {
@@ -28,6 +32,10 @@ COMPLAINTS = {
 }
 
 
+def _is_theirs(file: str) -> bool:
+    return not file.startswith(("<string", "<frozen")) and not any(map(Path(file).resolve().is_relative_to, LIBRARIES))
+
+
 def _at(file: str, line: int, problem: str) -> BaserateError:
     linecache.checkcache(file)
     return BaserateError(f"{file}, line {line}: {problem}\n    {linecache.getline(file, line).strip()}")
@@ -38,10 +46,7 @@ def located(error: BaseException) -> BaseException:
     if isinstance(error, SyntaxError) and error.filename:
         return _at(error.filename, error.lineno or 1, f"{error.msg}.")
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        f for f in frames if not f.filename.startswith((OURS, "<string", "<frozen")) and "-packages" not in f.filename
-    ]
-    theirs = [frame for frame in theirs if Path(frame.filename).parent != Path(traceback.__file__).parent]
+    theirs = [frame for frame in frames if _is_theirs(frame.filename)]
     if not theirs:
         return error
     problem = str(error) if isinstance(error, BaserateError) else f"{type(error).__name__}: {error}"
@@ -61,7 +66,7 @@ def pointing_at_the_line(model: Model) -> Iterator[None]:
     except (NumbaError, UnsupportedBytecodeError) as error:
         text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         places = re.finditer(r'File "(.+?)", line (\d+):', text)
-        place = next((one for one in places if not str(Path(one[1]).resolve()).startswith(OURS)), None)
+        place = next((one for one in places if _is_theirs(one[1])), None)
         # The complaint proper comes just before its place. Further up, every signature mentions lanes.
         complaint = text[: place.start()].rpartition("Failed in nopython")[2] if place else ""
         meaning = next(meaning for sign, meaning in COMPLAINTS.items() if sign in complaint)

@@ -1,13 +1,15 @@
 """From a study file to its design: name the cues, find the test items and add the mirror images."""
 
-from baserate.errors import BaserateError
+from dataclasses import replace
+
+from baserate.errors import BaserateError, suggest
 from baserate.studies.chance import Form, forms_of
-from baserate.studies.design import Design, Item, Phase, TrialType
+from baserate.studies.design import Design, Effect, Item, Phase, TrialType
 from baserate.studies.limits import MOST_TRIALS, check_limit
 from baserate.studies.mirror import Mirror, build_mirror
 from baserate.studies.names import Names
 from baserate.studies.sequences import NONE
-from baserate.studies.study_file import PhaseEntry, StudyFile, TrialEntry
+from baserate.studies.study_file import EffectEntry, PhaseEntry, StudyFile, TrialEntry
 
 
 def build_design(file: StudyFile) -> Design:
@@ -25,25 +27,38 @@ def build_design(file: StudyFile) -> Design:
     mirror = build_mirror(file.mirror, cues, outcomes)
 
     has_test = any(_is_test(phase, trial) for phase, trial in listed)
-    items: dict[frozenset[str], tuple[int, Item]] = {}
+    items: dict[tuple[frozenset[str], str], tuple[int, Item]] = {}
 
-    def item_of(phase: PhaseEntry, form: Form) -> int:
-        if _is_test(phase, form) if has_test else form.outcome:
-            return items.setdefault(frozenset(form.cues), (len(items), Item(form.cues)))[0]
-        return NONE
+    def item_of(phase: PhaseEntry, entry: TrialEntry, form: Form) -> int:
+        if not (_is_test(phase, form) if has_test else form.outcome):
+            return NONE
+        item = Item(form.cues if entry.counts_as is None else entry.counts_as, phase.name if phase.observed else "")
+        return items.setdefault((frozenset(item.cues), item.test), (len(items), item))[0]
 
     phases = []
     for number, (phase, trials) in enumerate(zip(file.phase, forms, strict=True), start=1):
         types: list[TrialType] = []
         for entry, trial in zip(phase.trials, trials, strict=True):
-            counts_toward = [item_of(phase, form) for form in trial]
+            counts_toward = [item_of(phase, entry, form) for form in trial]
             for mirrored, side in enumerate(_with_mirror_image(trial, mirror)):
                 slot = types[-1].slot + 1 if types else 0
                 types += [
                     TrialType(form.cues, form.outcome or None, entry.times, item, bool(mirrored), slot, form.chance)
                     for form, item in zip(side, counts_toward, strict=True)
                 ]
-        phases.append(Phase(phase.name or f"phase {number}", phase.blocks, tuple(types), phase.sample))
+        name = phase.name or f"phase {number}"
+        phases.append(
+            Phase(
+                name,
+                phase.blocks,
+                tuple(types),
+                phase.sample,
+                tuple(phase.groups),
+                phase.criterion,
+                phase.fewest_blocks,
+            )
+        )
+        _check_phase(phase, phases, file)
     if not items:
         raise BaserateError("no trial is a test trial or gives feedback. Remove test = false from a phase.")
 
@@ -53,9 +68,47 @@ def build_design(file: StudyFile) -> Design:
         phases=tuple(phases),
         items=tuple(item for _, item in items.values()),
         mirror=mirror,
+        groups=file.groups,
+        effects=(),
     )
+    for item in design.items:
+        for cue in set(item.cues) - set(design.cues):
+            raise BaserateError(f"counts_as names '{cue}', which is in no trial. {suggest(cue, design.cues)}")
+    design = replace(design, effects=tuple(_effect(entry, design) for entry in file.effect))
     check_limit(design.length, MOST_TRIALS, "trials for one learner", "Lower 'blocks' or 'times'.")
     return design
+
+
+def _check_phase(entry: PhaseEntry, so_far: list[Phase], file: StudyFile) -> None:
+    phase, problem = so_far[-1], ""
+    if unknown := [name for name in phase.groups if name not in file.groups]:
+        problem = (
+            f"there is no group '{unknown[0]}'. Declare it above the phases, as in groups = {{ {unknown[0]} = 20 }}."
+        )
+    elif entry.observed and (
+        not entry.name or sum(other.name == entry.name for other in file.phase if other.observed) > 1
+    ):
+        problem = "a phase with its own observed table needs a name of its own."
+    elif phase.fewest_blocks > phase.blocks:
+        problem = "fewest_blocks is more than blocks, which is the most that anyone gets."
+    elif phase.criterion and any(other.criterion for other in so_far[:-1]):
+        problem = "only one phase can have a criterion. Give the other a fixed number of blocks."
+    elif phase.criterion and any(trial.item != NONE or not trial.outcome for trial in phase.trials):
+        problem = "a phase with a criterion holds only training trials. Put test trials in a phase after it."
+    if problem:
+        raise BaserateError(f"phase {len(so_far)}: {problem}")
+
+
+def _effect(entry: EffectEntry, design: Design) -> Effect:
+    items = [(frozenset(item.cues), item.test) for item in design.items]
+    if (key := (frozenset(entry.cues), entry.test)) not in items:
+        label = Item(entry.cues, entry.test).label
+        raise BaserateError(
+            f"effect '{entry.name}': '{label}' is not a test item. {suggest(label, (i.label for i in design.items))}"
+        )
+    for name in {entry.more, entry.less} - set(design.outcomes):
+        raise BaserateError(f"effect '{entry.name}': '{name}' is not an outcome. {suggest(name, design.outcomes)}")
+    return Effect(entry.name, items.index(key), design.outcomes.index(entry.more), design.outcomes.index(entry.less))
 
 
 def _forms(trial: TrialEntry, place: str) -> list[Form]:

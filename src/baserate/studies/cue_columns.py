@@ -41,7 +41,8 @@ def _from_one_column(values: list[str], reading: Reading, known: Sequence[str], 
         return [[name for name, bit in zip(names, text, strict=False) if bit == "1"] for text in values]
 
     listed = [
-        re.split(r"[+,;|]", re.sub(r"[\"'\[\]]", "", text) if text[:1] + text[-1:] == "[]" else text) for text in values
+        re.split(r"[+,;|]", re.sub(r"[\"'\[\]]", "", text) if re.fullmatch(r"\[.*[\"',].*\]", text) else text)
+        for text in values
     ]
     if any(len(names) > 1 for names in listed):
         return listed

@@ -12,16 +12,29 @@ from baserate.studies.names import number_stimuli
 from baserate.studies.sequences import NONE, Schedule, Sequences
 from baserate.studies.shuffling import draw, even_chances, shuffle_blocks
 
+AT_TEST = " @ "
+
 
 @dataclass(frozen=True)
 class Item:
     """A test item: a set of cues for which choices are predicted and observed."""
 
     cues: tuple[str, ...]
+    test: str = ""  # the phase, if that has an observed table of its own
 
     @property
     def label(self) -> str:
-        return "+".join(self.cues)
+        return "+".join(self.cues) + (AT_TEST + self.test if self.test else "")
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A known result: on this test item, one outcome is chosen more than another."""
+
+    name: str
+    item: int
+    more: int
+    less: int
 
 
 @dataclass(frozen=True)
@@ -43,6 +56,9 @@ class Phase:
     blocks: int
     trials: tuple[TrialType, ...]
     sample: int | None = None  # a block is this many independent draws, with `times` as the weights
+    groups: tuple[str, ...] = ()  # who gets this phase; none means everyone
+    criterion: float | None = None  # the share correct in one block that ends the phase early
+    fewest_blocks: int = 1
 
     @property
     def times(self) -> list[int]:
@@ -82,10 +98,12 @@ class Design:
     phases: tuple[Phase, ...]
     items: tuple[Item, ...]
     mirror: Mirror
+    groups: dict[str, int]  # how many people each had
+    effects: tuple[Effect, ...]
 
     @property
     def length(self) -> int:
-        """How many trials one learner has."""
+        """How many trials one learner has, at most."""
         return sum(phase.length for phase in self.phases)
 
     @property
@@ -93,12 +111,25 @@ class Design:
         return any(phase.draws_at_random for phase in self.phases)
 
     @property
+    def has_criterion(self) -> bool:
+        return any(phase.criterion for phase in self.phases)
+
+    def share_in(self, phase: Phase) -> float:
+        """The share of people who get this phase."""
+        return sum(self.groups[name] for name in phase.groups) / sum(self.groups.values()) if phase.groups else 1.0
+
+    def group_of(self, learners: int) -> NDArray[np.intp]:
+        """Learners are shared out in proportion to the groups' sizes."""
+        return draw(np.array(list(self.groups.values()) or [1]), (np.arange(learners) + 0.5) / learners)
+
+    @property
     def fixed_counts(self) -> bool:
         """Whether all learners reach each test trial with the same feedback trials behind them.
 
         A model that ignores trial order then needs only one learner.
         """
-        return not self.draws_at_random and not any(
+        varies = self.draws_at_random or self.groups or self.has_criterion
+        return not varies and not any(
             any(trial.item != NONE for trial in phase.trials)
             and any(trial.outcome for trial in phase.trials)
             and len({(frozenset(trial.cues), trial.outcome) for trial in phase.trials}) > 1
@@ -118,7 +149,21 @@ class Design:
         types = [trial for phase in self.phases for trial in phase.trials]
         stimuli, stimulus = number_stimuli((trial.cues for trial in types), self.cues)
         feedback = [self.outcomes.index(trial.outcome) if trial.outcome else NONE for trial in types]
-        order = self._shuffle(learners, rng)
+
+        orders, first = [], 0
+        names, group = list(self.groups), self.group_of(learners)
+        for phase in self.phases:
+            takes_part = (
+                np.isin(group, list(map(names.index, phase.groups))) if phase.groups else np.ones(learners, bool)
+            )
+            orders.append(np.full((learners, phase.length), NONE, np.int32))
+            orders[-1][takes_part] = first + phase.order(int(takes_part.sum()), rng) if takes_part.any() else NONE
+            first += len(phase.trials)
+        table = np.concatenate(orders, axis=1)
+        shown = table != NONE
+        order = table[shown]
+        blocks = np.concatenate([np.arange(one.length) // (one.length // one.blocks) for one in self.phases])
+        phases = np.repeat(np.arange(len(self.phases)), [one.length for one in self.phases])
         return Schedule(
             sequences=Sequences(
                 cues=self.cues,
@@ -126,16 +171,12 @@ class Design:
                 stimuli=stimuli,
                 stimulus=stimulus[order],
                 feedback=np.array(feedback, np.int32)[order],
-                starts=np.arange(learners + 1, dtype=np.int64) * self.length,
+                starts=np.concatenate([[0], shown.sum(axis=1).cumsum()]),
             ),
             items=len(self.items),
             item=np.array([trial.item for trial in types], np.int32)[order],
             mirrored=np.array([trial.mirrored for trial in types])[order],
             mirror_outcomes=self.mirror_outcomes,
+            phase=np.broadcast_to(phases.astype(np.int32), table.shape)[shown],
+            block=np.broadcast_to(blocks.astype(np.int32), table.shape)[shown],
         )
-
-    def _shuffle(self, learners: int, rng: np.random.Generator) -> NDArray[np.intp]:
-        """The trial type of every trial, numbered through the phases, one learner after another."""
-        firsts = np.cumsum([0, *(len(phase.trials) for phase in self.phases)])
-        orders = [first + phase.order(learners, rng) for first, phase in zip(firsts, self.phases, strict=False)]
-        return np.concatenate(orders, axis=1).ravel()

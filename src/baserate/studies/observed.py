@@ -23,28 +23,42 @@ class Observed:
     n: NDArray[np.int64] | None  # the responses behind each row
 
 
-def read_observed(path: Path, design: Design) -> Observed:
-    table = read_table(path)
-    item, mirrored = _match_items(table, design)
+def read_observed(paths: dict[str, Path], design: Design) -> Observed:
+    """`paths` has a table for each test that is kept apart, and under "" the one for all the others."""
+    items, tables, sizes = [], [], []
+    for test, path in paths.items():
+        table = read_table(path)
+        item, mirrored = _match_items(table, design, test)
+        proportions, n = read_choices(table, design)
+        proportions[mirrored] = proportions[mirrored][:, design.mirror_outcomes]
+        items.append(item)
+        tables.append(proportions)
+        sizes += [] if n is None else [n]
+    return Observed(
+        np.concatenate(items), np.concatenate(tables), np.concatenate(sizes) if len(sizes) == len(paths) else None
+    )
+
+
+def read_choices(table: Table, design: Design) -> tuple[NDArray[np.float64], NDArray[np.int64] | None]:
+    """Each row's proportions, and its number of responses."""
     columns = [table.column(name, ("cues", "n", *design.outcomes)) for name in design.outcomes]
     values = np.column_stack([column.map(_number) for column in columns])
     n = None
     if table.find("n") not in (None, *map(table.find, design.outcomes)):  # an outcome may be called N
         n = table.column("n").map(_responses)
     percent_signs = any("%" in value for column in columns for value in column.values)
-    proportions, n = _as_proportions(table, values, n, percent_signs)
-    proportions[mirrored] = proportions[mirrored][:, design.mirror_outcomes]
-    return Observed(item, proportions, n)
+    return _as_proportions(table, values, n, percent_signs)
 
 
-def _match_items(table: Table, design: Design) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def _match_items(table: Table, design: Design, test: str) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """For each row, the test item it names, and whether it names that item's mirror image."""
-    known = {frozenset(design.mirror.swap_all(item.cues)): (n, True) for n, item in enumerate(design.items)}
-    known |= {frozenset(item.cues): (n, False) for n, item in enumerate(design.items)}
+    items = [(n, item) for n, item in enumerate(design.items) if item.test == test]
+    known = {frozenset(design.mirror.swap_all(item.cues)): (n, True) for n, item in items}
+    known |= {frozenset(item.cues): (n, False) for n, item in items}
 
     def match(text: str) -> tuple[int, bool]:
         if (cues := frozenset(split_cues(text))) not in known:
-            near = suggest(text, (item.label for item in design.items))
+            near = suggest(text, ("+".join(item.cues) for _, item in items))
             raise BaserateError(f"'{text}' is not a test item of the design. {near}")
         return known[cues]
 

@@ -23,6 +23,16 @@ class Sequences:
     def learners(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def learner(self) -> NDArray[np.intp]:
+        """For each trial, whose it is."""
+        return np.repeat(np.arange(self.learners), np.diff(self.starts))
+
+    def only(self, kept: NDArray[np.bool_]) -> "Sequences":
+        """The same learners, with these trials."""
+        starts = np.concatenate([[0], np.cumsum(kept)])[self.starts]
+        return replace(self, stimulus=self.stimulus[kept], feedback=self.feedback[kept], starts=starts)
+
     def part(self, first: int, end: int) -> "Sequences":
         """The learners from `first` up to `end`."""
         starts = self.starts[first : end + 1]
@@ -39,3 +49,5 @@ class Schedule:
     item: NDArray[np.int32]  # for each trial, the test item it counts toward, or NONE
     mirrored: NDArray[np.bool_]  # for each trial, whether it is the mirror image of that item
     mirror_outcomes: NDArray[np.int32]  # on a mirrored trial, outcome k counts as mirror_outcomes[k]
+    phase: NDArray[np.int32] | None = None  # in a design's own schedule, each trial's phase
+    block: NDArray[np.int32] | None = None  # and its block there, from 0

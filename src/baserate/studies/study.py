@@ -1,5 +1,6 @@
 """A study is a design, data, or both. This finds one by its name or path, and loads it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -11,6 +12,7 @@ import pandas as pd
 from baserate.errors import BaserateError, suggest
 from baserate.studies import exclusion
 from baserate.studies.build_design import build_design
+from baserate.studies.curves import Curve, read_curve
 from baserate.studies.design import Design
 from baserate.studies.gather import find_files
 from baserate.studies.observed import Observed, read_observed
@@ -29,6 +31,8 @@ class Study:
     participants: int | None = None
     design: Design | None = None
     observed: Observed | None = None
+    curve: Curve | None = None
+    same_data_as: str = ""  # another study that reports the same people
     trials: Trials | None = None  # without the participants who are excluded
     excluded: dict[str, str] = field(default_factory=dict)  # the reason for each
     score: tuple[str, ...] = ()  # the phases whose responses are fitted; none means all
@@ -72,16 +76,9 @@ def load_study(
     asked = check_study_file({"data": reading, "exclude": rules}, "The options")
     settings = file.data.model_copy(update={key: getattr(asked.data, key) for key in reading})
 
-    own_design, observed, files = _design_and_observed(file, path) if is_file else (None, None, [])
-    study = Study(
-        path.stem or path.resolve().name,
-        file.title or path.stem or path.resolve().name,
-        file.citation,
-        file.participants,
-        own_design,
-        observed,
-        files=tuple(files),
-    )
+    name = path.stem or path.resolve().name
+    study = _described_by(file, path) if is_file else Study(name, name)
+    own_design, files = study.design, list(study.files)
     if is_file and not settings.files:
         if not own_design:
             raise BaserateError(f"{path} has neither a design nor data. Add a [[phase]], or [data] with files.")
@@ -134,16 +131,28 @@ def _no_file(path: Path) -> str:
     return f"There is no file '{path}'. {suggest(path.name, beside) if beside else 'Check the path.'}"
 
 
-def _design_and_observed(file: StudyFile, path: Path) -> tuple[Design | None, Observed | None, list[Path]]:
+def _described_by(file: StudyFile, path: Path) -> Study:
+    """All that a study file says, except for its trial tables."""
     try:
         design = build_design(file) if file.phase else None
     except BaserateError as error:
         raise BaserateError(f"{path}: {error}") from None
-    if not file.observed:
-        return design, None, [path]
-    table = path.parent / file.observed
-    if design is None:
-        raise BaserateError(f"{path}: an observed table needs the design that produced it. Add a [[phase]].")
-    if not table.exists():
-        raise BaserateError(f"{path}, observed: {_no_file(table)}")
-    return design, read_observed(table, design), [path, table]
+    named = {**{phase.name: phase.observed for phase in file.phase if phase.observed}, "": file.observed}
+    tables = {test: path.parent / name for test, name in named.items() if name}
+    curves = [path.parent / file.learning_curve] if file.learning_curve else []
+    for table in *tables.values(), *curves:
+        if design is None:
+            raise BaserateError(f"{path}: a table of choices needs the design that produced it. Add a [[phase]].")
+        if not os.path.exists(table):  # noqa: PTH110 - this one does not raise on an impossible name
+            raise BaserateError(f"{path}, observed: {_no_file(table)}")
+    return Study(
+        path.stem,
+        file.title or path.stem,
+        file.citation,
+        file.participants,
+        design,
+        observed=read_observed(tables, design) if design and tables else None,
+        curve=read_curve(curves[0], design) if design and curves else None,
+        same_data_as=file.same_data_as,
+        files=(path, *tables.values(), *curves),
+    )

@@ -82,6 +82,7 @@ class _Entry(BaseModel):
 class TrialEntry(_Entry):
     cues: Annotated[tuple[str, ...] | dict[str, float], PlainValidator(partial(_or_chances, _cue_names))]
     outcome: Annotated[str | dict[str, float], PlainValidator(partial(_or_chances, _outcome_name))] = ""
+    counts_as: Cues | None = None
     never_empty: StrictBool = False
     times: Repeats = 1
 
@@ -90,8 +91,20 @@ class PhaseEntry(_Entry):
     name: str = ""
     blocks: Repeats = 1
     sample: Repeats | None = None
+    groups: Texts = []
+    criterion: Share | None = None
+    fewest_blocks: Repeats = 1
+    observed: str = ""
     test: StrictBool | None = None
     trials: list[TrialEntry] = Field(min_length=1)
+
+
+class EffectEntry(_Entry):
+    name: str
+    cues: Cues
+    more: str
+    less: str
+    test: str = ""
 
 
 class ExclusionEntry(_Entry):
@@ -141,13 +154,22 @@ class StudyFile(_Entry):
     cues: Cues = ()
     outcomes: list[Name] = []
     mirror: dict[Name, Name] = {}
+    groups: dict[Name, Repeats] = {}
+    learning_curve: str = ""
+    same_data_as: str = ""
     phase: list[PhaseEntry] = []
+    effect: list[EffectEntry] = []
     data: Reading = Reading()
     exclude: list[ExclusionEntry] = []
 
 
 # The entry that each key holds a list of.
-_ENTRIES: dict[str, type[_Entry]] = {"phase": PhaseEntry, "trials": TrialEntry, "exclude": ExclusionEntry}
+_ENTRIES: dict[str, type[_Entry]] = {
+    "phase": PhaseEntry,
+    "trials": TrialEntry,
+    "exclude": ExclusionEntry,
+    "effect": EffectEntry,
+}
 
 # pydantic's wording is for programmers.
 _EXPECTED = {

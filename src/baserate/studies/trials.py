@@ -28,10 +28,10 @@ class Trials:
     mirror: Mirror
     notes: tuple[str, ...]  # how doubtful cells were read, for the user to check
 
-    @property
+    @cached_property
     def person(self) -> NDArray[np.intp]:
         """For each trial, its participant's number."""
-        return np.repeat(np.arange(len(self.participants)), np.diff(self.sequences.starts))
+        return self.sequences.learner
 
     def in_phases(self, names: list[str]) -> NDArray[np.bool_]:
         phases = self.frame["phase"].unique()

@@ -1,0 +1,71 @@
+"""`leaderboard`: every model across all built-in studies, and the effects that each produces."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baserate.analysis.across_studies import JointComparison, compare_across
+from baserate.analysis.group_fit import GroupFit
+from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
+from baserate.analysis.workers import Workers
+from baserate.models import Models, load_models
+from baserate.results import Result, Table
+from baserate.studies import Study, builtin_names, load_study
+
+CLEAR = 0.05  # the difference in choice probability from which an effect counts as produced
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Leaderboard(Result):
+    comparison: JointComparison
+    effects: pd.DataFrame  # for each model, the size of each effect at its joint parameters
+
+    @property
+    def ok(self) -> bool:
+        return self.comparison.ok
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        shown = self.effects.map(
+            lambda size: "–" if np.isnan(size) else f"{'yes' if size >= CLEAR else 'no'} {round(size, 2) + 0:+.2f}"
+        )
+        return self.comparison.ranking[["free parameters", "RMSD", "held-out RMSD", "± SE"]].join(shown)
+
+    def parts(self) -> list[str | Table]:
+        return [
+            Table("ranking", "One parameter set for all built-in studies; each study held out in turn", self.ranking),
+            f"An effect is the difference between two choice probabilities, and counts from {CLEAR}.",
+            *self.comparison.parts()[1:],
+        ]
+
+    def _facts(self) -> dict[str, Any]:
+        facts, sizes = self.comparison._facts(), self.effects.to_dict("index")
+        for model in facts["models"]:
+            model["effects"] = {
+                name: {"size": size, "produced": size >= CLEAR} for name, size in sizes[model["model"]].items()
+            }
+        return facts
+
+
+def effect_sizes(fit: GroupFit, studies: list[Study]) -> dict[str, float]:
+    """An effect that several items must show is as large as the weakest of them."""
+    sizes: dict[str, float] = {}
+    for study in studies:
+        if study.design and study.design.effects:
+            choices = SimulatedGroup(study, fit.model, FRESH_LEARNERS, fit.seed)(fit.space.values(fit.point[None]))[0]
+            for effect in study.design.effects:
+                size = choices[effect.item, effect.more] - choices[effect.item, effect.less] if fit.ok else np.nan
+                sizes[effect.name] = float(np.minimum(size, sizes.get(effect.name, np.inf)))
+    return sizes
+
+
+def leaderboard(models: Models = None, *, seed: int = 0, jobs: int | None = None) -> Leaderboard:
+    """Rank models by how well they predict each built-in study from all the others."""
+    studies = [study for study in map(load_study, builtin_names()) if not study.same_data_as]
+    comparison = compare_across(
+        [study for study in studies if study.observed], load_models(models), seed, Workers(jobs)
+    )
+    sizes = {name: effect_sizes(fits[0], studies) for name, fits in comparison.fits.items()}
+    return Leaderboard(comparison, pd.DataFrame.from_dict(sizes, orient="index"))
