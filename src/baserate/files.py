@@ -11,6 +11,7 @@ from baserate.errors import BaserateError
 from baserate.words import join_words
 
 FilePath: TypeAlias = str | PathLike[str]
+RESULT_SUFFIXES, REPORT_SUFFIXES = (".json", ".csv", ".md", ".tex"), (".html", ".htm")
 
 
 def check_output(path: FilePath, suffixes: Collection[str], inputs: Iterable[Path] = ()) -> Path:

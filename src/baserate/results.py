@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from baserate.errors import BaserateError, suggest
 from baserate.exports import FORMAT_VERSION, latex, markdown, spreadsheet_csv
-from baserate.files import FilePath, check_output, write_whole
+from baserate.files import REPORT_SUFFIXES, RESULT_SUFFIXES, FilePath, check_output, write_whole
 from baserate.version import __version__
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ def _cell(value: Any, spec: str) -> str:
 
 class Result(ABC):
     FIGURES: ClassVar[str] = ""  # the module in report/figures that draws it
+    SECTION: ClassVar[str] = "Results"  # its heading in a report
 
     @abstractmethod
     def parts(self) -> list[str | Table]:
@@ -112,17 +114,45 @@ class Result(ABC):
         """The main table, with one observation a row and no index."""
         return next((part.flat for part in self.parts() if isinstance(part, Table)), pd.DataFrame())
 
+    def table(self, name: str) -> Table:
+        """One table, with its .csv(), .markdown() and .latex()."""
+        tables = {part.name: part for part in self.parts() if isinstance(part, Table)}
+        if name not in tables:
+            raise BaserateError(f"There is no table '{name}'. {suggest(name, tables)}")
+        return tables[name]
+
+    @property
+    def method_notes(self) -> str:
+        """For a report: how a result that is not a fit or a prediction was reached."""
+        return ""
+
     def save(self, path: FilePath) -> None:
-        """Write everything as .json, or the tidy table as .csv."""
-        as_json = check_output(path, (".json", ".csv"), self.inputs).suffix.lower() == ".json"
-        write_whole(path, json.dumps(self.to_dict(), indent=1) if as_json else spreadsheet_csv(self.tidy()))
+        """Write everything as .json, the tidy table as .csv, or all tables as .md or .tex."""
+        tables = (part for part in self.parts() if isinstance(part, Table))
+        match check_output(path, RESULT_SUFFIXES, self.inputs).suffix.lower():
+            case ".json":
+                write_whole(path, json.dumps(self.to_dict(), indent=1))
+            case ".csv":
+                write_whole(path, spreadsheet_csv(self.tidy()))
+            case suffix:
+                write_whole(
+                    path, "\n\n".join(one.markdown() if suffix == ".md" else one.latex() for one in tables) + "\n"
+                )
+
+    def report(self, path: FilePath, *, command: str | None = None, jobs: int | None = None) -> None:
+        """Write one self-contained HTML page. `command` is shown as the way to repeat it."""
+        checked = check_output(path, REPORT_SUFFIXES, self.inputs)
+        import_module("baserate.report.page").write_report(self, checked, command, jobs)
+
+    def _repr_html_(self) -> str:
+        return import_module("baserate.report.html").for_notebook(self)
 
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one of this result's figures, by default its main one."""
         return import_module("baserate.report.drawing").plot(self, kind, ax)
 
     def save_figure(self, path: FilePath, kind: str | None = None) -> None:
-        """Write one figure, or by default all of them on one sheet, as PNG, SVG or PDF."""
+        """Write one figure ("main" is the first), or by default all of them on one sheet, as PNG, SVG or PDF."""
         import_module("baserate.report.drawing").save(self, Path(path), kind)
 
     def __repr__(self) -> str:

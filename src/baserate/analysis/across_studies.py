@@ -11,10 +11,9 @@ import pandas as pd
 
 from baserate.analysis.group_fit import GroupFit
 from baserate.analysis.group_search import Goals, solve
-from baserate.analysis.item_tables import by_item
+from baserate.analysis.item_tables import by_item, observed_of
 from baserate.analysis.measures import LEVEL, paired_p, r_squared
 from baserate.analysis.runnable import left_out, runnable
-from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
 from baserate.analysis.study_result import data_hash
 from baserate.analysis.workers import Workers
@@ -27,6 +26,8 @@ from baserate.words import join_words
 
 @dataclass(frozen=True, eq=False, repr=False)
 class JointComparison(Result):
+    FIGURES = "comparison"
+
     studies: list[Study]
     seed: int
     fits: dict[str, list[GroupFit]]  # by model: the joint fit on each study, with that study's held-out predictions

@@ -60,6 +60,8 @@ def _decimal(value: Fraction) -> Decimal:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(StudyResult):
+    FIGURES = "explanation"
+
     study: Study
     model: Model
     parameters: dict[str, float]

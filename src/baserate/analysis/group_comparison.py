@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from baserate.analysis.group_fit import GroupFit, fit_groups
-from baserate.analysis.item_tables import stacked
+from baserate.analysis.item_tables import observed_of, stacked
 from baserate.analysis.measures import LEVEL, paired_p
 from baserate.analysis.runnable import left_out, runnable
-from baserate.analysis.simulated_group import observed_of
 from baserate.analysis.space import Space
 from baserate.analysis.study_result import StudyResult
 from baserate.analysis.workers import Workers
@@ -28,6 +27,8 @@ LEADERS = 2
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GroupComparison(StudyResult):
+    FIGURES = "comparison"
+
     study: Study
     seed: int
     fits: dict[str, GroupFit]  # by model name: best first, and those that failed last
@@ -86,8 +87,8 @@ class GroupComparison(StudyResult):
         return f"{lead} On these {items} items it is reliably ahead of every other model (p < {LEVEL})."
 
     def parts(self) -> list[str | Table]:
-        title = f"{self.study.title}: models ranked by how well they predict a test item left out of the fit"
-        parts: list[str | Table] = [Table("ranking", title, self.ranking), self.verdict]
+        title = "Models ranked by how well they predict a test item left out of the fit"
+        parts: list[str | Table] = [self.study.title, Table("ranking", title, self.ranking), self.verdict]
         if leaders := self.ranked[:LEADERS]:
             choices = {"observed": leaders[0].observed, **{fit.model.name: fit.predicted for fit in leaders}}
             parts.append(Table("choices", "Observed choices, and the leaders' fits", stacked(choices)))

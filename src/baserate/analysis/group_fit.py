@@ -10,12 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from baserate.analysis.group_search import Goals, solve
-from baserate.analysis.item_tables import by_item, item_facts, stacked
+from baserate.analysis.item_tables import by_item, item_facts, observed_of, stacked
 from baserate.analysis.learning import curve_table
 from baserate.analysis.measures import r_squared, rmsd, root_mean_with_error
-from baserate.analysis.simulated_group import observed_of
+from baserate.analysis.run import Run
 from baserate.analysis.space import Space
-from baserate.analysis.study_result import StudyResult
+from baserate.analysis.study_result import ModelResult
+from baserate.analysis.uncertainty import group_intervals
 from baserate.analysis.workers import Workers
 from baserate.engine import Model
 from baserate.errors import BaserateError
@@ -25,7 +26,7 @@ from baserate.words import join_words
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GroupFit(StudyResult):
+class GroupFit(ModelResult):
     """A failed fit has no parameters, and NaN for its predictions and measures."""
 
     study: Study
@@ -88,6 +89,14 @@ class GroupFit(StudyResult):
         if not self.starts_agree:
             cautions.append(f"{name}: the independent searches disagree, so a better fit may exist. Try another seed.")
         return cautions
+
+    @cached_property
+    def run(self) -> Run:
+        return Run(self.study, self.model, self.space.values(self.point[None]), self.seed, of_design=self.predicted)
+
+    def intervals(self) -> pd.DataFrame | None:
+        """Bootstrap intervals of the parameters, and whether the data pin each one down."""
+        return group_intervals(self.study, self.space, self.point, self.predicted.to_numpy(), self.seed)
 
     @cached_property
     def curve(self) -> pd.DataFrame | None:

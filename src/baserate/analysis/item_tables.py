@@ -7,11 +7,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from baserate.analysis.simulated_group import design_of
-from baserate.studies import Study
+from baserate.errors import BaserateError
+from baserate.studies import Design, Observed, Study
 from baserate.studies.design import AT_TEST
 
 NO_CUES = "(no cues)"
+
+
+def design_of(study: Study) -> Design:
+    if study.design is None:
+        raise BaserateError(f"{study.name} has no design. Give a built-in study or a .toml study file with phases.")
+    return study.design
+
+
+def observed_of(study: Study) -> Observed:
+    if study.observed is None:
+        raise BaserateError(
+            f'{study.name} has no observed choices to fit. Add observed = "FILE.csv" to its study file, '
+            "or use predict, which needs no data."
+        )
+    return study.observed
 
 
 def by_item(study: Study, proportions: NDArray[np.float64], items: NDArray[np.integer] | None = None) -> pd.DataFrame:

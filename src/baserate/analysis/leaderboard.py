@@ -19,6 +19,8 @@ CLEAR = 0.05  # the difference in choice probability from which an effect counts
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Leaderboard(Result):
+    FIGURES = "comparison"
+
     comparison: JointComparison
     effects: pd.DataFrame  # for each model, the size of each effect at its joint parameters
 

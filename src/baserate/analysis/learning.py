@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from baserate.analysis.behaviour import training_stretch
+from baserate.analysis.item_tables import design_of
 from baserate.analysis.randomness import stream
-from baserate.analysis.simulated_group import design_of
 from baserate.analysis.space import with_guessing
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Mode, Runner

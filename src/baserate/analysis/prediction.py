@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from baserate.analysis.item_tables import by_item, item_facts, observed_table, stacked
 from baserate.analysis.learning import curve_table
 from baserate.analysis.measures import r_squared, rmsd
+from baserate.analysis.run import Run
 from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
 from baserate.analysis.space import (
     check_bayesian,
@@ -21,7 +22,7 @@ from baserate.analysis.space import (
     is_unknown,
     with_guessing,
 )
-from baserate.analysis.study_result import StudyResult
+from baserate.analysis.study_result import ModelResult
 from baserate.analysis.workers import Workers
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Mode, Runner
@@ -35,11 +36,22 @@ SETS_PER_PIECE = 256
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction(StudyResult):
+class Prediction(ModelResult):
     study: Study
     model: Model
     parameters: dict[str, float]
     predicted: pd.DataFrame  # a column for each outcome
+    mode: Mode
+    unknown: bool
+
+    @cached_property
+    def run(self) -> Run:
+        values = [list({**engine_defaults(self.model), **self.parameters}.values())]
+        people = len(self.study.trials.participants) if self.study.trials else 1
+        seed = getattr(self, "seed", 0)
+        return Run(
+            self.study, self.model, np.repeat(values, people, axis=0), seed, self.mode, self.unknown, self.predicted
+        )
 
     def _heading(self) -> str:
         values = ", ".join(f"{name} = {value:g}" for name, value in self.parameters.items())
@@ -140,14 +152,23 @@ def predict(
     mode: Mode = "python" if uncompiled else "floats"
     if study.trials:
         prepare([model], mode, workers.jobs)
-        return TrialPrediction(study, model, shown, *_predict_trials(study.trials, model, values, unknown, mode))
+        predicted, rows = _predict_trials(study.trials, model, values, unknown, mode)
+        return TrialPrediction(study, model, shown, predicted, mode, unknown, rows)
     group = SimulatedGroup(study, model, learners, seed, mode=mode, unknown=unknown)
     prepare([model], mode, workers.jobs)
     predicted = by_item(study, group(values)[0])
     if len(failed := predicted.index[predicted.isna().any(axis=1)]):
         raise BaserateError(f"{model.name} gives no probability for '{failed[0]}': {model.fails_when}.")
     return DesignPrediction(
-        study, model, shown, predicted, group.learners, seed, curve_table(study, model, values[0], seed, mode)
+        study,
+        model,
+        shown,
+        predicted,
+        mode,
+        unknown,
+        group.learners,
+        seed,
+        curve_table(study, model, values[0], seed, mode),
     )
 
 

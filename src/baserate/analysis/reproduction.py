@@ -56,6 +56,8 @@ class Check:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reproduction(Result):
+    FIGURES = "reproduction"
+
     paper: list[Check]
     adit: list[Check]
     slips: list[str]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from baserate.analysis.simulated_group import design_of
+from baserate.analysis.item_tables import design_of
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Runner
 from baserate.errors import BaserateError

@@ -4,30 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from baserate.analysis.criterion import Stopping
+from baserate.analysis.item_tables import design_of, observed_of
 from baserate.analysis.randomness import stream
 from baserate.analysis.space import with_guessing
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Mode, Runner
 from baserate.errors import BaserateError, check_whole
-from baserate.studies import Design, Observed, Study
+from baserate.studies import Study
 
 FRESH_LEARNERS = 1000
 MOST_ADDED_LEARNERS = 4000
-
-
-def design_of(study: Study) -> Design:
-    if study.design is None:
-        raise BaserateError(f"{study.name} has no design. Give a built-in study or a .toml study file with phases.")
-    return study.design
-
-
-def observed_of(study: Study) -> Observed:
-    if study.observed is None:
-        raise BaserateError(
-            f'{study.name} has no observed choices to fit. Add observed = "FILE.csv" to its study file, '
-            "or use predict, which needs no data."
-        )
-    return study.observed
 
 
 class SimulatedGroup:

@@ -1,13 +1,18 @@
 """Results that come from a study say which data they came from."""
 
 import hashlib
+from abc import abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from baserate.results import Result
 from baserate.studies import Study
+
+if TYPE_CHECKING:
+    from baserate.analysis.run import Run  # it needs numba, and a summary does not
 
 
 def data_hash(study: Study) -> str:
@@ -52,3 +57,18 @@ class StudyResult(Result):
         if self.study.trials:
             source |= {"notes": self.study.trials.notes, "excluded": self.study.excluded}
         return source
+
+
+class ModelResult(StudyResult):
+    """One model on one study."""
+
+    FIGURES = "fit"
+
+    @property
+    @abstractmethod
+    def run(self) -> "Run":
+        """The model at this result's parameter values."""
+
+    def states(self, learners: int | str = 1) -> pd.DataFrame:
+        """The model's state after each feedback trial, for the first few learners or for a named participant."""
+        return self.run.states(learners)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from baserate.analysis import behaviour
 from baserate.analysis.cue_counts import count_everyone, count_training
-from baserate.analysis.item_tables import item_facts, observed_table, stacked
+from baserate.analysis.item_tables import design_of, item_facts, observed_table, stacked
 from baserate.analysis.study_result import StudyResult
 from baserate.results import Table
 from baserate.studies import NONE, Study, StudySource, Trials, load_study
@@ -38,6 +38,8 @@ def conflicts_of(study: Study) -> list[behaviour.Conflict]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary(StudyResult):
+    FIGURES = "choices"
+
     study: Study
 
     @cached_property
@@ -92,17 +94,13 @@ class Summary(StudyResult):
         return f"{start} (95% interval over people {low:+.3f} to {high:+.3f}): {reading}."
 
     def parts(self) -> list[str | Table]:
-        trials, design = self.study.trials, self.study.design
-        parts: list[str | Table] = [self.study.title]
+        trials = self.study.trials
+        parts: list[str | Table] = [self.study.title, self.size]
         if trials:
-            parts += [self._size(trials), *self.reading_notes(), Table("phases", "Trials", _phases(trials), 1)]
+            parts += [*self.reading_notes(), Table("phases", "Trials", _phases(trials), 1)]
             if self.study.excluded:
                 reasons = pd.Series(self.study.excluded, name="reason").rename_axis("participant").to_frame()
                 parts.append(Table("excluded", "Excluded", reasons))
-        elif design:
-            parts.append(
-                f"{design.length:,} trials a person, with {len(design.cues)} cues and {len(design.outcomes)} outcomes."
-            )
         if self.learning_curve is not None:
             parts.append(Table("learning_curve", "Learning curve, with 95% intervals over people", self.learning_curve))
         if self.choices:
@@ -115,7 +113,13 @@ class Summary(StudyResult):
                 parts += [Table(f"choices {name}", f"Condition {name}", group.choices[0]), f"{name}: {group.verdict}"]
         return parts
 
-    def _size(self, trials: Trials) -> str:
+    @property
+    def size(self) -> str:
+        if not (trials := self.study.trials):
+            design, people = design_of(self.study), self.study.participants
+            length = f"{'up to ' * bool(design.groups or design.has_criterion)}{design.length:,} trials"
+            who = f"{people:,} participants, each with" if people else "Each person has"
+            return f"{who} {length}, on {len(design.cues)} cues and {len(design.outcomes)} outcomes."
         return (
             f"{len(trials.participants):,} participants, {len(trials.response):,} trials and "
             f"{(trials.response == NONE).sum():,} without a response. "

@@ -43,6 +43,8 @@ def log_evidence(fit: TrialFit) -> NDArray[np.float64]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrialComparison(StudyResult):
+    FIGURES = "comparison"
+
     study: Study
     seed: int
     method: str

@@ -1,7 +1,7 @@
 """Fitting models to each participant's own trials."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,14 +16,15 @@ from baserate.analysis.likelihood import Estimates, Likelihood
 from baserate.analysis.maximum_likelihood import maximum_likelihood
 from baserate.analysis.measures import r_squared, rmsd
 from baserate.analysis.posterior import PosteriorEstimates, posterior
+from baserate.analysis.run import Run
 from baserate.analysis.space import Space
-from baserate.analysis.study_result import StudyResult
+from baserate.analysis.study_result import ModelResult
+from baserate.analysis.uncertainty import participant_intervals
 from baserate.analysis.workers import Workers
-from baserate.engine import Model, tasks
-from baserate.engine.runner import Runner
+from baserate.engine import Model
 from baserate.errors import BaserateError, suggest
 from baserate.results import Table
-from baserate.studies import NONE, Schedule, Study, Trials
+from baserate.studies import NONE, Study, Trials
 
 METHODS: dict[str, Any] = {"ml": maximum_likelihood, "hierarchical": hierarchical, "posterior": posterior}
 
@@ -72,7 +73,7 @@ class Scored:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TrialFit(StudyResult):
+class TrialFit(ModelResult):
     study: Study
     space: Space
     seed: int
@@ -143,18 +144,23 @@ class TrialFit(StudyResult):
             raise BaserateError('Only a fit with method="posterior" has samples.')
         return self.estimates.inference_data(self.scored.trials.participants)
 
-    def mean_choices(self, schedule: Schedule) -> NDArray[np.float64]:
-        """(items, outcomes): the mean over these trials of each person's prediction at their own estimates."""
-        runner, values = Runner(self.model, tasks.item_means(schedule)), self.space.values(self.estimates.points)
-        total = np.zeros((schedule.items, len(schedule.sequences.outcomes)))
-        for people in np.array_split(np.arange(len(values)), min(len(values), 1 + len(values) * total.size // 50_000)):
-            parts, guessing = runner.for_learners(values[people], people), values[people, -1, None, None]
-            total += ((1 - guessing) * parts + guessing * parts.mean(axis=2, keepdims=True)).sum(axis=0)
-        return total if self.ok else total * np.nan
-
     @cached_property
+    def run(self) -> Run:
+        return Run(
+            replace(self.study, trials=self.scored.trials),
+            self.model,
+            self.space.values(self.estimates.points),
+            self.seed,
+        )
+
+    def intervals(self) -> pd.DataFrame | None:
+        """Each parameter's median over people, its bootstrap interval, and whether the data pin it down."""
+        likelihood = Likelihood(self.space, self.scored.trials.sequences, self.scored.response)
+        return participant_intervals(likelihood, self.estimates.points, self.seed)
+
+    @property
     def predicted(self) -> pd.DataFrame:
-        return behaviour.labelled(self.scored.trials, self.mean_choices(self.scored.trials.test_items[1]))
+        return self.run.choices if self.ok else self.observed * np.nan
 
     @cached_property
     def observed(self) -> pd.DataFrame:

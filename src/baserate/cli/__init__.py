@@ -5,7 +5,7 @@ import sys
 import typer
 
 import baserate
-from baserate.cli import bayes, estimate, modelling
+from baserate.cli import bayes, command, estimate, modelling
 from baserate.errors import BaserateError
 
 app = typer.Typer(
@@ -32,8 +32,9 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # older Windows consoles have no Greek letters
+    command.WORDS[:] = sys.argv[1:] if arguments is None else arguments
     try:
-        app(arguments, prog_name="baserate")
+        app(command.WORDS[:], prog_name="baserate")
     except BaserateError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

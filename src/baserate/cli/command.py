@@ -1,6 +1,8 @@
 """What commands share. A command is written as a function that returns a result; this adds the rest."""
 
 import inspect
+import shlex
+import sys
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,17 +14,22 @@ from baserate.cli.options import Json
 from baserate.cli.output import show
 from baserate.cli.reading import reading_options
 from baserate.errors import BaserateError
-from baserate.files import check_output
+from baserate.files import REPORT_SUFFIXES, RESULT_SUFFIXES, check_figure_path, check_output
 
 if TYPE_CHECKING:
     from baserate.results import Result
+
+WORDS: list[str] = []  # of the command that is running
 
 
 def _output_options(
     json: Json = False,
     output: Annotated[
-        list[str] | None, Option("--output", "-o", metavar="FILE", help="Also save the result as .json or tidy .csv.")
+        list[str] | None,
+        Option("--output", "-o", metavar="FILE", help="Also save the result as .json, tidy .csv, .md or .tex."),
     ] = None,
+    report: Annotated[str | None, Option(metavar="FILE.html", help="Write a page to send to a co-author.")] = None,
+    plot: Annotated[str | None, Option(metavar="FILE", help="Save the main figure as .png, .svg or .pdf.")] = None,
 ) -> None:
     """Only its signature is used."""
 
@@ -37,6 +44,7 @@ def result_command(app: typer.Typer) -> Callable[[Callable[..., "Result"]], Call
         @wraps(function)
         def command(**given: Any) -> None:
             as_json, paths, inputs = given.pop("json"), given.pop("output") or (), []
+            report, plot = given.pop("report"), given.pop("plot")
             if reading:
                 from baserate.studies import load_study
 
@@ -50,11 +58,20 @@ def result_command(app: typer.Typer) -> Callable[[Callable[..., "Result"]], Call
                     [path for one in studies for path in one.files],
                 )
             for path in paths:
-                check_output(path, (".json", ".csv"), inputs)
+                check_output(path, RESULT_SUFFIXES, inputs)
+            if report:
+                check_output(report, REPORT_SUFFIXES, inputs)
+            if plot:
+                check_figure_path(plot)
             result = function(**given)
             try:
                 for path in paths:
                     result.save(path)
+                if plot:
+                    result.save_figure(plot, "main")
+                if report:
+                    result.report(report, command=shlex.join(["baserate", *WORDS]), jobs=given.get("jobs"))
+                    print(f"Wrote {report}", file=sys.stderr)
             except BaserateError:
                 show(result, as_json)  # a full disk must not cost the numbers
                 raise

@@ -19,6 +19,7 @@ from baserate.engine.maths import (
     where,
 )
 from baserate.engine.model import (
+    Attention,
     Counted,
     Learned,
     Model,
@@ -31,6 +32,7 @@ from baserate.engine.model import (
 )
 
 __all__ = [
+    "Attention",
     "Counted",
     "Learned",
     "Model",

@@ -12,10 +12,8 @@ from pathlib import Path
 from baserate.engine.model import Model
 from baserate.errors import BaserateError, suggest
 
-LIBRARIES = [
-    Path(__file__).resolve().parents[1],
-    *(Path(sysconfig.get_path(k)).resolve() for k in ("stdlib", "platlib")),
-]
+OURS = Path(__file__).resolve().parents[1]
+LIBRARIES = [OURS, *(Path(sysconfig.get_path(kind)).resolve() for kind in ("stdlib", "platlib"))]
 
 # What numba's complaint contains, and what it means for a model.
 COMPLAINTS = {
@@ -68,7 +66,7 @@ def pointing_at_the_line(model: Model) -> Iterator[None]:
         places = re.finditer(r'File "(.+?)", line (\d+):', text)
         place = next((one for one in places if _is_theirs(one[1])), None)
         # The complaint proper comes just before its place. Further up, every signature mentions lanes.
-        complaint = text[: place.start()].rpartition("Failed in nopython")[2] if place else ""
+        complaint = text[: place.start()].rpartition("Failed in nopython")[2].rpartition('File "')[2] if place else ""
         meaning = next(meaning for sign, meaning in COMPLAINTS.items() if sign in complaint)
         code = model.update.__code__
         raise _at(

@@ -91,6 +91,13 @@ class Scratch(Table):
     """Room for working, such as this trial's outputs. It is not reported as state."""
 
 
+class Attention(Table):
+    """Each cue's attention on this trial. It is reported for the cues that are present."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "cue")
+
+
 def nothing_to_prepare(p: Parameters, s: State) -> None:
     """The start of a model whose state begins at zero."""
 

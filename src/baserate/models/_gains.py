@@ -1,10 +1,21 @@
 """Attention as gains that compete under a norm G: a cue's attention is its gain / G. EXIT and its kin share this."""
 
-from baserate.engine import Learned, Parameters, Scratch, State, Trial, Vector, softmax, target, weighted_output
+from baserate.engine import (
+    Attention,
+    Learned,
+    Parameters,
+    Scratch,
+    State,
+    Trial,
+    Vector,
+    softmax,
+    target,
+    weighted_output,
+)
 
 STATE = [
     Learned("weights", "outcome", "cue"),
-    Scratch("gain", "cue"),
+    Attention("gain"),
     Scratch("powered_gain", "cue"),
     Scratch("error", "outcome"),
 ]

@@ -1,6 +1,7 @@
 """ADIT (Kruschke, 1996): attention jumps to the cues that lower the error, and then the weights learn."""
 
 from baserate.engine import (
+    Attention,
     Counted,
     Learned,
     Model,
@@ -77,7 +78,10 @@ def update(p: Parameters, s: State, trial: Trial, outcome: int) -> None:
 ADIT = Model(
     name="adit",
     idea="After feedback, attention jumps to the cues that lower the error. Learned base rates tilt each choice.",
-    citation="Kruschke, J. K. (1996). Journal of Experimental Psychology: Learning, Memory, and Cognition, 22, 3-26.",
+    citation=(
+        "Kruschke, J. K. (1996). Base rates in category learning. "
+        "Journal of Experimental Psychology: Learning, Memory, and Cognition, 22, 3-26."
+    ),
     notes=(
         "The article leaves two points open. Here the error is computed afresh after the jump, and attention "
         "that has all fallen to 0 stays there for the trial; these come closest to its tables. Its restart "
@@ -94,7 +98,7 @@ ADIT = Model(
         Learned("weights", "outcome", "cue"),
         Learned("base_rates", "outcome"),
         Counted("trial_count"),
-        Scratch("attention", "cue"),
+        Attention("attention"),
         Scratch("even_attention", "cue_count"),
         Scratch("error", "outcome"),
     ],

@@ -40,10 +40,8 @@ def _from_one_column(values: list[str], reading: Reading, known: Sequence[str], 
         notes.append(f"Cues such as '{filled[0]}' are read as a 1 or 0 for each of {', '.join(names)}.")
         return [[name for name, bit in zip(names, text, strict=False) if bit == "1"] for text in values]
 
-    listed = [
-        re.split(r"[+,;|]", re.sub(r"[\"'\[\]]", "", text) if re.fullmatch(r"\[.*[\"',].*\]", text) else text)
-        for text in values
-    ]
+    bare = [re.sub(r"[\"'\[\]]", "", text) if re.fullmatch(r"\[.*[\"',].*\]", text) else text for text in values]
+    listed = [re.split(r"[+,;|]", text) for text in bare]
     if any(len(names) > 1 for names in listed):
         return listed
     # No trial seems to have two cues. But "AB" beside "A" and "B" is two, and so is "fever rash" beside each.

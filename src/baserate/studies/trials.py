@@ -53,7 +53,7 @@ class Trials:
     def test_items(self) -> tuple[tuple[Item, ...], Schedule]:
         """The cue sets that were answered at test, pooled with their mirror images. Without a test, all of them."""
         sequences, answered = self.sequences, self.response != NONE
-        counted = answered & self.is_test if (answered & self.is_test).any() else answered
+        counted = next(mask for mask in (answered & self.is_test, answered, self.is_test, ~answered) if mask.any())
         listed = {}
         for stimulus in np.unique(sequences.stimulus[counted]):
             cues = self.cues_of(stimulus)

@@ -1,0 +1,68 @@
+"""How well the data pin down a fit's parameters."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.analysis.group_search import Goals, Surface
+from baserate.analysis.item_tables import observed_of
+from baserate.analysis.likelihood import Likelihood
+from baserate.analysis.randomness import stream
+from baserate.analysis.search.least_squares import descend
+from baserate.analysis.search.sampling import best
+from baserate.analysis.space import Space
+from baserate.studies import Study
+
+TABLES, RESAMPLES = 100, 1000  # bootstrap samples of a group table, and of participants
+LEARNERS = 32
+LOOSE = 0.5  # an interval over this share of a parameter's range does not pin it down
+COLUMNS = ["estimate", "low", "high", "pinned down"]
+
+
+def _table(space: Space, estimate: NDArray, ends: NDArray, pinned: NDArray) -> pd.DataFrame:
+    rows = [(*one.at(np.array([estimate[n], *ends[:, n]])), bool(pinned[n])) for n, one in enumerate(space.free)]
+    return pd.DataFrame(rows, pd.Index([one.name for one in space.free], name="parameter"), COLUMNS)
+
+
+def group_intervals(study: Study, space: Space, point: NDArray, fitted: NDArray, seed: int) -> pd.DataFrame | None:
+    """95% intervals from refitting resampled tables. None if the study does not say how many responses it has."""
+    data, rng = observed_of(study), stream(seed, "bootstrap")
+    if not space.size or (data.n is None and study.participants is None):
+        return None
+    n = np.broadcast_to(study.participants or 0 if data.n is None else data.n, len(data.item))
+    tables = (
+        rng.multinomial(n, data.proportions / data.proportions.sum(axis=1, keepdims=True), (TABLES, len(n)))
+        / n[:, None]
+    )
+    # Few learners stand in for many, so shift the targets by the difference that this makes at the estimate.
+    surface = Surface(space, [study], LEARNERS, seed, "bootstrap")
+    targets = tables.reshape(TABLES, -1) + surface(point[None]) - fitted.ravel()
+    goals = Goals(targets, np.full(targets.shape, 1 / targets.shape[1]))
+    # A descent never moves a parameter that does not matter, so one start lies well away from the estimate.
+    away = np.clip(point + rng.normal(0, 0.25, (TABLES, space.size)), 0, 1)
+    starts = np.stack([np.broadcast_to(point, away.shape), away], axis=1)
+    found, losses = descend(lambda x, goal: goals.residuals(surface(x), goal), starts, steps=15, tolerance=2e-3)
+    ends = np.quantile(
+        best(found, losses * [1.01, 1], 1)[0][:, 0], [0.025, 0.975], axis=0
+    )  # near ties go to the far start
+    return _table(space, point, ends, np.ptp(ends, axis=0) <= LOOSE)
+
+
+def participant_intervals(likelihood: Likelihood, points: NDArray, seed: int) -> pd.DataFrame | None:
+    """The median over people, with a 95% interval from resampling them.
+
+    A parameter is not pinned down if, for most people, values over half its range fit within 1.92 of their best.
+    """
+    space, people = likelihood.space, np.arange(len(points))
+    if not space.size:
+        return None
+    rng, grid = stream(seed, "bootstrap"), np.linspace(0, 1, 21)
+    medians = [np.median(points[rng.integers(len(points), size=len(points))], axis=0) for _ in range(RESAMPLES)]
+    peak, pinned = likelihood(points, people)[:, None], []
+    for axis in range(space.size):
+        moved = np.repeat(points, len(grid), axis=0)
+        moved[:, axis] = np.tile(grid, len(points))
+        plausible = likelihood(moved, np.repeat(people, len(grid))).reshape(len(points), -1) > peak - 1.92
+        pinned.append(np.median(plausible.mean(axis=1)) <= LOOSE)
+    ends = np.quantile(medians, [0.025, 0.975], axis=0) if len(points) > 1 else np.full((2, space.size), np.nan)
+    return _table(space, np.median(points, axis=0), ends, np.array(pinned))

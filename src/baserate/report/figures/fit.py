@@ -1,0 +1,98 @@
+"""One model's prediction or fit: its choices, its state over training, and the spread of its parameters."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from baserate.analysis.run import TYPICAL, Run
+from baserate.analysis.trial_fit import TrialFit
+from baserate.engine.model import Attention, Table
+from baserate.report.drawing import COLOURS, DASHES, INK, Panel, legend_below, short
+from baserate.report.figures import choices
+from baserate.report.reasons import telling_item
+
+MOST_LINES, MOST_TABLES = 6, 2
+
+
+def panels(result: Any) -> dict[str, Panel]:
+    found = choices.panels(result)
+    if isinstance(result, TrialFit) and result.space.size:
+        caption = (
+            "Each dot is a participant, placed between the parameter's bounds; the bar is the median. "
+            "Crosses mark fits whose searches disagree."
+        )
+        found["parameters"] = Panel(partial(_spread, result), (5.2, 1.0 + 0.42 * result.space.size), caption)
+    if result.ok and not result.run.model.bayes_factors and len(result.run.choices):
+        reported = [table for table in result.run.model.state if table.reported and table.axes]
+        attention_second = sorted(reported[1:], key=lambda table: not isinstance(table, Attention))
+        for table in [*reported[:1], *attention_second][:MOST_TABLES]:
+            caption = (
+                f"{table.name.replace('_', ' ').capitalize()} after each training trial: the median of up "
+                f"to {TYPICAL} learners."
+            )
+            caption += " Each line is one cue, on the trials of one outcome." * isinstance(table, Attention)
+            found[f"state {table.name}"] = Panel(partial(_state, result.run, table), (4.2, 3.8), caption)
+    return found
+
+
+def _spread(fit: TrialFit, ax: Axes) -> None:
+    points, agree = fit.estimates.points[np.isfinite(fit.each_log_likelihood)], fit.estimates.starts_agree
+    sure = np.ones(len(points), bool) if agree is None else agree[np.isfinite(fit.each_log_likelihood)]
+    height = np.arange(fit.space.size) + (np.arange(len(points))[:, None] * 0.618 % 1 - 0.5) * 0.55
+    many = points.size > 300  # thousands of vector dots would swell the page
+    ax.plot(
+        points[sure].ravel(), height[sure].ravel(), "o", markersize=2.5, alpha=0.5, markeredgewidth=0, rasterized=many
+    )
+    ax.plot(
+        points[~sure].ravel(),
+        height[~sure].ravel(),
+        "x",
+        color=COLOURS[4],
+        markersize=3,
+        markeredgewidth=0.6,
+        rasterized=many,
+    )
+    if len(points):
+        ax.plot(np.median(points, axis=0), range(fit.space.size), "|", color=INK, markersize=20, markeredgewidth=2)
+    ax.set_yticks(
+        range(fit.space.size),
+        [f"{one.name}\n{one.range}{', log' * (one.scale == 'log')}" for one in fit.space.free],
+        fontsize=8,
+    )
+    ax.set_xticks([0, 1], ["lower bound", "upper bound"])
+    ax.set(xlim=(-0.04, 1.04), ylim=(fit.space.size - 0.5, -0.5))
+
+
+def _state(run: Run, table: Table, ax: Axes) -> None:
+    """The entries that bear most on the item that the report explains."""
+    states = run.typical_states
+    rows = states[states["state"] == table.name].dropna(axis=1, how="all")
+    axes = [column for column in rows.columns if column not in ("learner", "trial", "state", "value")]
+    cues, outcomes = telling_item(run)
+    wanted = pd.Series(True, rows.index)
+    if "cue" in axes:
+        wanted &= rows["cue"].isin(cues)
+    elif "exemplar" in axes:
+        wanted &= rows["exemplar"].isin([one for one in rows["exemplar"].unique() if set(one.split("+")) & set(cues)])
+    if "outcome" in axes:
+        wanted &= rows["outcome"].isin(outcomes)
+    rows = rows[wanted] if wanted.any() else rows
+    if isinstance(table, Attention) and len(rows):  # a cue is present only now and then, so pool stretches of trials
+        length = -(-rows["trial"].max() // 15)
+        rows = rows.assign(trial=(rows["trial"] - 1) // length * length + (length + 1) / 2)
+    if len(rows):
+        lines = rows.groupby([*axes, "trial"])["value"].median().unstack("trial")
+        for number, key in enumerate(lines.abs().mean(axis=1).nlargest(MOST_LINES).sort_index().index):
+            names = zip(axes, key if isinstance(key, tuple) else [key], strict=True)
+            label = " → ".join(
+                f"cluster {name}" if axis == "cluster" else short(str(name), 14)
+                for axis, name in sorted(names, key=lambda pair: pair[0] == "outcome")
+            )
+            ax.plot(
+                lines.loc[key].dropna(), DASHES[number % len(DASHES)], color=COLOURS[number], linewidth=1.3, label=label
+            )
+        legend_below(ax, columns=2)
+    ax.set(xlabel="Training trial", ylabel=table.name.replace("_", " "))

@@ -1,0 +1,45 @@
+"""The self-contained HTML report."""
+
+import base64
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+import matplotlib
+
+from baserate.files import write_whole
+from baserate.progress import progress
+from baserate.report.drawing import Panel, render
+from baserate.report.html import TEMPLATES
+from baserate.report.methods import methods
+from baserate.report.sections import fits_of, sections, verdict
+from baserate.results import Result
+from baserate.version import __version__
+
+
+def write_report(result: Result, path: Path, command: str | None, jobs: int | None) -> None:
+    content = sections(result, jobs)
+    blocks = [block for one in content for group in (one.blocks, *(one.by_model or {}).values()) for block in group]
+    panels, images = [block for block in blocks if isinstance(block, Panel)], {}
+    # Text as text, and not as outlines, keeps the page small.
+    with progress("Drawing", len(panels)) as advance, matplotlib.rc_context({"svg.fonttype": "none"}):
+        for panel in panels:
+            images[panel] = base64.b64encode(render([panel], "svg")).decode()
+            advance()
+    paragraph, references = methods(result, fits_of(result))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "pandas"))
+    study = getattr(result, "study", None)
+    page = TEMPLATES.get_template("page.html").render(
+        title=study.title if study else "Models across studies",
+        verdict=verdict(result),
+        sections=content,
+        images=images,
+        models=next((list(one.by_model) for one in content if one.by_model), []),
+        methods=paragraph,
+        references=references,
+        command=command,
+        seed=getattr(getattr(result, "comparison", result), "seed", None),
+        data_hash=result._source().get("data_hash"),
+        versions=f"baserate {__version__}, Python {platform.python_version()}, {libraries}",
+    )
+    write_whole(path, page)

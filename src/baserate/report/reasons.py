@@ -1,0 +1,74 @@
+"""Why a model answers as it does, and what it gets wrong."""
+
+import numpy as np
+
+from baserate.analysis.cue_counts import count_everyone, count_training
+from baserate.analysis.explanation import explain
+from baserate.analysis.item_tables import NO_CUES
+from baserate.analysis.run import Run
+from baserate.analysis.space import engine_defaults
+from baserate.analysis.summary import Summary, conflicts_of
+from baserate.errors import BaserateError
+from baserate.report.figures.choices import misses
+from baserate.results import Table
+from baserate.studies import NONE
+from baserate.studies.design import AT_TEST
+from baserate.studies.names import split_cues
+
+MOST_EXPLAINED = 2
+
+
+def telling_labels(run: Run) -> list[str]:
+    """The conflict items. Failing those, the items of the study's known effects, or else the last test item."""
+    people, design = Summary(run.study).choices, run.study.design
+    rows = (people[0] if people else run.choices).index
+    conflicts = [rows[conflict.item] for conflict in conflicts_of(run.study)]
+    effects = [design.items[effect.item].label for effect in design.effects] if design and not run.study.trials else []
+    return (conflicts or effects or list(rows[-1:]))[:MOST_EXPLAINED]
+
+
+def _cues(label: str) -> tuple[str, ...]:
+    return split_cues(label.partition(AT_TEST)[0])
+
+
+def telling_item(run: Run) -> tuple[set[str], set[str]]:
+    """The outcomes that the first telling item's cues were trained with, and all the cues of those outcomes."""
+    trials, shown = run.study.trials, _cues(telling_labels(run)[0])
+    if trials and (trials.sequences.feedback == NONE).all():
+        return set(shown), set()
+    pairs = (count_everyone(trials) if trials else count_training(run.study)).together
+    outcomes = {outcome for cue, outcome in pairs if cue in shown}
+    return {cue for cue, outcome in pairs if outcome in outcomes}, outcomes
+
+
+def answers(run: Run) -> list[str | Table]:
+    """What the model says to each telling item and, for a Bayesian model, the factors behind that."""
+    parts: list[str | Table] = []
+    for label in telling_labels(run):
+        top = run.choices.T[label].nlargest(2)
+        said = " and ".join(f"{outcome} with probability {chance:.2f}" for outcome, chance in top.items())
+        parts.append(f"On {label or NO_CUES}, {run.model.name} chooses {said}.")
+        if run.model.bayes_factors:
+            medians = np.round(np.median(run.values, axis=0), 3)
+            values = dict(zip(engine_defaults(run.model), medians.tolist(), strict=True))
+            try:
+                why = explain(
+                    run.study, run.model, _cues(label), values, unlisted="unknown" if run.unknown else "absent"
+                )
+            except BaserateError as error:
+                parts.append(str(error))
+                continue
+            at = ", at the median parameters" if len(run.values) > 1 else ""
+            parts.append(Table("factors", f"Factors {why.counts.basis}{at}. ✗ marks a mismatch", why.working))
+    return parts
+
+
+def worst_miss(run: Run) -> str:
+    if not (people := Summary(run.study).choices):
+        return ""
+    (cues, outcome), observed, predicted = next(misses(run, people[0]).itertuples())
+    return (
+        f"The worst miss of {run.model.name} is on {cues or NO_CUES}: it chooses {outcome} "
+        f"{predicted:.0%} of the time, "
+        f"and people did so {observed:.0%} of the time."
+    )
