@@ -15,6 +15,7 @@ from baserate.studies import Study
 
 TABLES, RESAMPLES = 100, 1000  # bootstrap samples of a group table, and of participants
 LEARNERS = 32
+GRID = np.linspace(0, 1, 21)
 LOOSE = 0.5  # an interval over this share of a parameter's range does not pin it down
 COLUMNS = ["estimate", "low", "high", "pinned down"]
 
@@ -22,6 +23,13 @@ COLUMNS = ["estimate", "low", "high", "pinned down"]
 def _table(space: Space, estimate: NDArray, ends: NDArray, pinned: NDArray) -> pd.DataFrame:
     rows = [(*one.at(np.array([estimate[n], *ends[:, n]])), bool(pinned[n])) for n, one in enumerate(space.free)]
     return pd.DataFrame(rows, pd.Index([one.name for one in space.free], name="parameter"), COLUMNS)
+
+
+def _along(points: NDArray, axis: int) -> NDArray:
+    """Each point, with one parameter taken through its whole range."""
+    moved = np.repeat(points, len(GRID), axis=0)
+    moved[:, axis] = np.tile(GRID, len(points))
+    return moved
 
 
 def group_intervals(study: Study, space: Space, point: NDArray, fitted: NDArray, seed: int) -> pd.DataFrame | None:
@@ -45,7 +53,11 @@ def group_intervals(study: Study, space: Space, point: NDArray, fitted: NDArray,
     ends = np.quantile(
         best(found, losses * [1.01, 1], 1)[0][:, 0], [0.025, 0.975], axis=0
     )  # near ties go to the far start
-    return _table(space, point, ends, np.ptp(ends, axis=0) <= LOOSE)
+
+    # Descents also follow slopes far too slight to detect, so ask whether each parameter changes anything at all.
+    moved = surface(np.concatenate([_along(point[None], axis) for axis in range(space.size)])) - surface(point[None])
+    chi_square = (moved**2 * (n[:, None] / np.maximum(fitted, 0.01)).ravel()).sum(axis=1).reshape(space.size, -1)
+    return _table(space, point, ends, (np.ptp(ends, axis=0) <= LOOSE) & ((chi_square < 3.84).mean(axis=1) <= LOOSE))
 
 
 def participant_intervals(likelihood: Likelihood, points: NDArray, seed: int) -> pd.DataFrame | None:
@@ -56,13 +68,11 @@ def participant_intervals(likelihood: Likelihood, points: NDArray, seed: int) ->
     space, people = likelihood.space, np.arange(len(points))
     if not space.size:
         return None
-    rng, grid = stream(seed, "bootstrap"), np.linspace(0, 1, 21)
+    rng = stream(seed, "bootstrap")
     medians = [np.median(points[rng.integers(len(points), size=len(points))], axis=0) for _ in range(RESAMPLES)]
     peak, pinned = likelihood(points, people)[:, None], []
     for axis in range(space.size):
-        moved = np.repeat(points, len(grid), axis=0)
-        moved[:, axis] = np.tile(grid, len(points))
-        plausible = likelihood(moved, np.repeat(people, len(grid))).reshape(len(points), -1) > peak - 1.92
+        plausible = likelihood(_along(points, axis), np.repeat(people, len(GRID))).reshape(len(points), -1) > peak - 1.92
         pinned.append(np.median(plausible.mean(axis=1)) <= LOOSE)
     ends = np.quantile(medians, [0.025, 0.975], axis=0) if len(points) > 1 else np.full((2, space.size), np.nan)
     return _table(space, np.median(points, axis=0), ends, np.array(pinned))
