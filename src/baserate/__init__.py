@@ -17,9 +17,13 @@ if TYPE_CHECKING:
     from baserate.analysis.fitting import fit as fit
     from baserate.analysis.leaderboard import leaderboard as leaderboard
     from baserate.analysis.model_check import check as check
+    from baserate.analysis.patterns import patterns as patterns
+    from baserate.analysis.planning import plan as plan
     from baserate.analysis.prediction import predict as predict
     from baserate.analysis.prediction import sweep as sweep
+    from baserate.analysis.recovery import recover as recover
     from baserate.analysis.reproduction import reproduce as reproduce
+    from baserate.analysis.simulation import simulate as simulate
     from baserate.analysis.summary import summary as summary
     from baserate.classifiers import CueValidityBayes as CueValidityBayes
     from baserate.classifiers import NaiveBayes as NaiveBayes
@@ -39,6 +43,10 @@ _HOMES = {
     "leaderboard": "analysis.leaderboard",
     "check": "analysis.model_check",
     "new": "analysis.catalogue",
+    "simulate": "analysis.simulation",
+    "recover": "analysis.recovery",
+    "patterns": "analysis.patterns",
+    "plan": "analysis.planning",
     "compare": "analysis.comparison",
     "fit": "analysis.fitting",
     "load_model": "models",

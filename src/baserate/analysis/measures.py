@@ -15,11 +15,15 @@ def rmsd(predicted: NDArray[np.float64], observed: NDArray[np.float64]) -> float
     return float(np.sqrt(np.mean(np.square(predicted - observed))))
 
 
-def r_squared(predicted: NDArray[np.float64], observed: NDArray[np.float64]) -> float:
-    """The squared Pearson correlation over all cells. It does not exist if either table is flat."""
-    if not (np.ptp(predicted) > 1e-12 and np.ptp(observed) > 1e-12):
+def correlation(one: NDArray[np.float64], other: NDArray[np.float64]) -> float:
+    """Pearson's, over all cells. It does not exist if either side is flat."""
+    if not (np.ptp(one) > 1e-12 and np.ptp(other) > 1e-12):
         return np.nan
-    return float(np.corrcoef(predicted.ravel(), observed.ravel())[0, 1] ** 2)
+    return float(np.corrcoef(one.ravel(), other.ravel())[0, 1])
+
+
+def r_squared(predicted: NDArray[np.float64], observed: NDArray[np.float64]) -> float:
+    return correlation(predicted, observed) ** 2
 
 
 def root_mean_with_error(squared_errors: NDArray[np.float64]) -> tuple[float, float]:

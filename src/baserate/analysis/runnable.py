@@ -8,7 +8,7 @@ from baserate.analysis.item_tables import design_of
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Runner
 from baserate.errors import BaserateError
-from baserate.studies import Study
+from baserate.studies import NONE, Study
 
 
 def runnable(models: Sequence[Model], studies: Sequence[Study]) -> tuple[list[Model], dict[str, str]]:
@@ -18,7 +18,7 @@ def runnable(models: Sequence[Model], studies: Sequence[Study]) -> tuple[list[Mo
         trials = (
             study.trials.sequences if study.trials else design_of(study).schedule(4, np.random.default_rng(0)).sequences
         )
-        task = tasks.log_likelihoods(trials, trials.feedback)
+        task = tasks.log_likelihoods(trials, np.full_like(trials.feedback, NONE))
         for model in models:
             try:
                 Runner(model, task)

@@ -86,6 +86,11 @@ class Space:
             values[..., list(constants).index(parameter.name)] = parameter.at(points[..., axis])
         return values
 
+    def point_of(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The inverse of `values`, for one row."""
+        named = dict(zip(engine_defaults(self.model), values, strict=True))
+        return np.array([parameter.share(named[parameter.name]) for parameter in self.free])
+
     def named(self, point: NDArray[np.float64]) -> dict[str, float]:
         """The free parameters at this point, and those that the user has set."""
         shown = {parameter.name for parameter in self.free} | set(self.fixed)

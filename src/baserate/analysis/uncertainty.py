@@ -72,7 +72,9 @@ def participant_intervals(likelihood: Likelihood, points: NDArray, seed: int) ->
     medians = [np.median(points[rng.integers(len(points), size=len(points))], axis=0) for _ in range(RESAMPLES)]
     peak, pinned = likelihood(points, people)[:, None], []
     for axis in range(space.size):
-        plausible = likelihood(_along(points, axis), np.repeat(people, len(GRID))).reshape(len(points), -1) > peak - 1.92
+        plausible = (
+            likelihood(_along(points, axis), np.repeat(people, len(GRID))).reshape(len(points), -1) > peak - 1.92
+        )
         pinned.append(np.median(plausible.mean(axis=1)) <= LOOSE)
     ends = np.quantile(medians, [0.025, 0.975], axis=0) if len(points) > 1 else np.full((2, space.size), np.nan)
     return _table(space, np.median(points, axis=0), ends, np.array(pinned))

@@ -5,7 +5,7 @@ import sys
 import typer
 
 import baserate
-from baserate.cli import bayes, command, estimate, modelling
+from baserate.cli import bayes, command, estimate, modelling, planning
 from baserate.errors import BaserateError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(modelling.app)
+app.add_typer(planning.app)
 app.add_typer(bayes.app)
 app.add_typer(estimate.app)
 

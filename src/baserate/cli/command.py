@@ -34,7 +34,9 @@ def _output_options(
     """Only its signature is used."""
 
 
-def result_command(app: typer.Typer) -> Callable[[Callable[..., "Result"]], Callable[..., None]]:
+def result_command(
+    app: typer.Typer, also_saves: tuple[str, ...] = ()
+) -> Callable[[Callable[..., "Result"]], Callable[..., None]]:
     """Register a function. If it has the argument `study`, it receives that study (or list of them) loaded."""
 
     def register(function: Callable[..., "Result"]) -> Callable[..., None]:
@@ -58,7 +60,7 @@ def result_command(app: typer.Typer) -> Callable[[Callable[..., "Result"]], Call
                     [path for one in studies for path in one.files],
                 )
             for path in paths:
-                check_output(path, RESULT_SUFFIXES, inputs)
+                check_output(path, (*also_saves, *RESULT_SUFFIXES), inputs)
             if report:
                 check_output(report, REPORT_SUFFIXES, inputs)
             if plot:

@@ -34,8 +34,7 @@ class Task(NamedTuple):
     stimulus: NDArray[np.int32]
     feedback: NDArray[np.int32]
     row: NDArray[np.int32]  # the row that a trial adds to, or NONE
-    weight: NDArray[np.float64]
-    response: NDArray[np.int32]  # when scoring
+    weight: NDArray[np.float64]  # of each trial; when scoring, how often each outcome was chosen on it
     columns: NDArray[np.int32]  # when predicting: ways to assign outcomes to columns, one after another
     assignment: NDArray[np.int32]  # and which of those ways a trial uses
 
@@ -106,8 +105,11 @@ def run_blocks(task: Task, work: Workspace, learners: Any, values: Any, results:
                 if row != NONE:
                     predict(p, s, trial, choice)
                     if task.scoring:
-                        chance = (1.0 - guessing) * choice[task.response[t]] + guessing * (1.0 / outcome_count)
-                        result[row, 0] += task.weight[t] * np.log(chance)
+                        for k in range(outcome_count):
+                            times = task.weight[t * outcome_count + k]
+                            if times > 0:
+                                chance = (1.0 - guessing) * choice[k] + guessing * (1.0 / outcome_count)
+                                result[row, 0] += times * np.log(chance)
                     else:
                         for k in range(outcome_count):
                             column = task.columns[task.assignment[t] * outcome_count + k]

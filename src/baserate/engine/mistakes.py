@@ -31,7 +31,9 @@ COMPLAINTS = {
 
 
 def _is_theirs(file: str) -> bool:
-    return not file.startswith(("<string", "<frozen")) and not any(map(Path(file).resolve().is_relative_to, LIBRARIES))
+    return not file.startswith(("<string", "<frozen", "unknown location")) and not any(
+        map(Path(file).resolve().is_relative_to, LIBRARIES)
+    )
 
 
 def _at(file: str, line: int, problem: str) -> BaserateError:

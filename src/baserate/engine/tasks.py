@@ -16,22 +16,35 @@ def item_means(schedule: Schedule) -> Task:
         rows=schedule.items,
         row=schedule.item,
         weight=1 / np.maximum(trials, 1)[schedule.item],
-        detail=schedule.mirrored,
+        assignment=schedule.mirrored,
         columns=np.concatenate([outcomes, schedule.mirror_outcomes]),
     )
 
 
 def every_trial(sequences: Sequences) -> Task:
     """A row for each trial: the choice probabilities before its feedback."""
-    row = np.arange(len(sequences.stimulus))
+    return _numbered(sequences, np.arange(len(sequences.stimulus)))
+
+
+def each_position(sequences: Sequences) -> Task:
+    """A row for each place in a sequence, for running one learner at a time."""
+    return _numbered(sequences, sequences.position)
+
+
+def _numbered(sequences: Sequences, row: NDArray[np.intp]) -> Task:
     columns = np.arange(len(sequences.outcomes))
-    return _task(sequences, len(row), row, np.ones(len(row)), np.zeros(len(row)), columns)
+    return _task(sequences, int(row.max(initial=NONE)) + 1, row, np.ones(len(row)), np.zeros(len(row)), columns)
 
 
 def log_likelihoods(sequences: Sequences, response: NDArray[np.int32]) -> Task:
     """One row: the log likelihood of the responses. A trial whose response is NONE adds nothing."""
-    row = np.where(response == NONE, NONE, 0)
-    return _task(sequences, 1, row, np.ones(len(row)), response, columns=None)
+    return expected_log_likelihoods(sequences, response[:, None] == np.arange(len(sequences.outcomes)))
+
+
+def expected_log_likelihoods(sequences: Sequences, chances: NDArray) -> Task:
+    """The same, on average, for responses that have these chances (trials, outcomes)."""
+    row = np.where(chances.any(axis=1), 0, NONE)
+    return _task(sequences, 1, row, chances, np.zeros(len(row)), columns=None)
 
 
 def with_bias_cue(task: Task) -> Task:
@@ -49,7 +62,7 @@ def _stimuli(stimuli: NDArray) -> dict:
 
 
 def _task(
-    sequences: Sequences, rows: int, row: NDArray, weight: NDArray, detail: NDArray, columns: NDArray | None
+    sequences: Sequences, rows: int, row: NDArray, weight: NDArray, assignment: NDArray, columns: NDArray | None
 ) -> Task:
     # Nothing is learned without feedback, so within a stretch of such trials the repeats of a question
     # get the same answer. Ask it once, with their joint weight.
@@ -57,15 +70,14 @@ def _task(
     boundary = teaches.copy()
     boundary[sequences.starts[:-1][sequences.starts[:-1] < len(boundary)]] = True
     asked = np.flatnonzero(~teaches & (row != NONE))
-    question = np.stack([np.cumsum(boundary)[asked], sequences.stimulus[asked], row[asked], detail[asked]])
+    question = np.stack([np.cumsum(boundary)[asked], sequences.stimulus[asked], row[asked], assignment[asked]])
     order = np.lexsort(question)
     is_new = np.diff(question[:, order], prepend=NONE).any(axis=0)
     once = asked[order][is_new]
     weight = weight.astype(np.float64)
-    weight[once] = np.bincount(np.cumsum(is_new) - 1, weight[asked[order]])
+    weight[once] = np.add.reduceat(weight[asked[order]], np.flatnonzero(is_new))
     kept = np.sort(np.concatenate([np.flatnonzero(teaches), once]))
 
-    detail = detail[kept].astype(np.int32)
     return Task(
         **_stimuli(sequences.stimuli),
         outcome_count=len(sequences.outcomes),
@@ -76,8 +88,7 @@ def _task(
         stimulus=sequences.stimulus[kept].astype(np.int32),
         feedback=sequences.feedback[kept].astype(np.int32),
         row=row[kept].astype(np.int32),
-        weight=weight[kept],
-        response=detail,
+        weight=weight[kept].ravel(),
         columns=np.array([] if columns is None else columns, np.int32),
-        assignment=detail,
+        assignment=assignment[kept].astype(np.int32),
     )

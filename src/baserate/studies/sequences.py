@@ -28,6 +28,11 @@ class Sequences:
         """For each trial, whose it is."""
         return np.repeat(np.arange(self.learners), np.diff(self.starts))
 
+    @property
+    def position(self) -> NDArray[np.intp]:
+        """For each trial, its place in its learner's sequence."""
+        return np.arange(len(self.stimulus)) - self.starts[self.learner]
+
     def only(self, kept: NDArray[np.bool_]) -> "Sequences":
         """The same learners, with these trials."""
         starts = np.concatenate([[0], np.cumsum(kept)])[self.starts]

@@ -36,6 +36,7 @@ class Study:
     trials: Trials | None = None  # without the participants who are excluded
     excluded: dict[str, str] = field(default_factory=dict)  # the reason for each
     score: tuple[str, ...] = ()  # the phases whose responses are fitted; none means all
+    file: StudyFile | None = None  # as it was written
     files: tuple[Path, ...] = ()  # everything that was read
 
 
@@ -153,6 +154,7 @@ def _described_by(file: StudyFile, path: Path) -> Study:
         design,
         observed=read_observed(tables, design) if design and tables else None,
         curve=read_curve(curves[0], design) if design and curves else None,
+        file=file,
         same_data_as=file.same_data_as,
         files=(path, *tables.values(), *curves),
     )

@@ -71,6 +71,17 @@ class Trials:
             sequences, len(items), trial_item, mirrored[sequences.stimulus], swapped
         )
 
+    @cached_property
+    def items_with_timeouts(self) -> Schedule:
+        """As in `test_items`, but counting the trials that have no response too."""
+        schedule, stimulus = self.test_items[1], self.sequences.stimulus
+        counted = schedule.item != NONE
+        item = np.full(len(self.sequences.stimuli), NONE, np.int32)
+        item[stimulus[counted]] = schedule.item[counted]
+        return replace(
+            schedule, item=np.where(self.is_test | ~self.is_test[counted].all(), item[stimulus], np.int32(NONE))
+        )
+
     def _image(self, cues: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(sorted(self.mirror.swap_all(cues), key=self._rank))
 

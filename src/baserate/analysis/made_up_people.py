@@ -1,0 +1,181 @@
+"""Simulated participants: their parameters, their trial orders and their responses."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from baserate.analysis.criterion import answers_needed
+from baserate.analysis.group_fit import fit_groups
+from baserate.analysis.item_tables import design_of
+from baserate.analysis.space import GUESSING, Space, check_name, check_settings, engine_defaults
+from baserate.analysis.trial_fit import fit_trials
+from baserate.analysis.workers import Workers
+from baserate.engine import Model, tasks
+from baserate.engine.runner import Runner
+from baserate.errors import BaserateError, suggest
+from baserate.exports import load_result
+from baserate.files import FilePath
+from baserate.results import Result
+from baserate.studies import NONE, Sequences, Study
+from baserate.studies.feedback import is_test_phase
+from baserate.studies.limits import MOST_SCHEDULED_TRIALS, check_limit
+
+USUAL_SPREAD, USUAL_GUESSING = 0.08, 0.05
+REDRAWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """A population. Each person takes the next of the `centres`, plus Normal noise along each parameter's range."""
+
+    model: Model
+    centres: NDArray[np.float64]  # rows of the engine's values
+    spread: dict[str, float]  # standard deviations, as shares of each parameter's range on its own scale
+    source: str  # where the centres come from, in words
+
+    @classmethod
+    def around(
+        cls, model: Model, rows: Sequence[Mapping[str, float]], spread: float | Mapping[str, float], source: str
+    ) -> "People":
+        centres = np.array([list({**engine_defaults(model), **check_settings(model, row)}.values()) for row in rows])
+        varied = [one.name for one in model.free] + [GUESSING.name] * bool(centres[:, -1].any())
+        spreads = dict(spread) if isinstance(spread, Mapping) else dict.fromkeys(varied, spread)
+        for name, size in spreads.items() or [(GUESSING.name, 0)]:
+            check_name(model, name)
+            if not 0 <= size <= 1:
+                raise BaserateError(f"The spread is {size:g}. Give a share of the parameter's range, from 0 to 1.")
+        return cls(model, centres, spreads, source)
+
+    @property
+    def description(self) -> str:
+        sizes = sorted({size for size in self.spread.values() if size})
+        spread = (
+            f", with an SD of {' or '.join(f'{size:.0%}' for size in sizes)} of a parameter's range" if sizes else ""
+        )
+        return self.source + spread
+
+    def draw(self, count: int, rng: np.random.Generator) -> NDArray[np.float64]:
+        values = self.centres[np.arange(count) % len(self.centres)]
+        for column, parameter in enumerate([*self.model.parameters, GUESSING]):
+            if size := self.spread.get(parameter.name):
+                shares = np.array([parameter.share(value) for value in values[:, column]]) + rng.normal(0, size, count)
+                values[:, column] = parameter.at(1 - np.abs(1 - shares % 2))  # reflected at the bounds
+        return values
+
+
+def rows_of_fit(fit: Result | FilePath, model: Model) -> list[dict[str, float]]:
+    """The parameters in an earlier fit or comparison: one row, or one for each participant."""
+    saved: dict[str, Any] = fit.to_dict() if isinstance(fit, Result) else load_result(fit)
+    fits = {one["model"]: one for one in saved.get("models", [saved]) if "model" in one}
+    if model.name not in fits:
+        raise BaserateError(f"That result has no fit of {model.name}. {suggest(model.name, fits)}")
+    each = fits[model.name].get("participants")
+    usable = [one for one in (each if isinstance(each, list) else [fits[model.name]]) if one.get("status") == "ok"]
+    if not usable:
+        raise BaserateError(f"That result holds no successful fit of {model.name}. Save one with fit --output.")
+    return [one["parameters"] for one in usable]
+
+
+def plausible_people(
+    study: Study,
+    models: Sequence[Model],
+    spread: float,
+    from_fit: Result | FilePath | None,
+    seed: int,
+    workers: Workers,
+) -> list[People]:
+    """People like those in the study's data, or around each model's defaults if it has none."""
+    People.around(models[0], [{}], {GUESSING.name: spread}, "")  # refuse a bad spread before the fitting
+    fits: Sequence[Result | FilePath]
+    if from_fit is not None:
+        fits, source = [from_fit] * len(models), "an earlier fit"
+    elif study.trials:
+        fits = fit_trials(study, [Space.of(model, guessing=True) for model in models], "ml", seed, workers)
+        source = "each participant's own fit"
+    elif study.observed:
+        fits = fit_groups(study, [Space.of(model) for model in models], seed, workers, hold_out=False)
+        source = "the fit to the observed table"
+    else:
+        fits, source = [], "the defaults"
+    each = [rows_of_fit(fit, model) for fit, model in zip(fits, models, strict=False)] or [[{}]] * len(models)
+    return [
+        People.around(model, [{GUESSING.name: USUAL_GUESSING, **row} for row in rows], spread, source)
+        for model, rows in zip(models, each, strict=True)
+    ]
+
+
+def choice_probabilities(model: Model, sequences: Sequences, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """(trials, outcomes), each learner at their own row of values."""
+    learner, position = sequences.learner, sequences.position
+    unaided = Runner(model, tasks.each_position(sequences), "floats").for_learners(values, np.arange(len(values)))
+    guessing = values[learner, -1:]
+    return (1 - guessing) * unaided[learner, position] + guessing / len(sequences.outcomes)
+
+
+def working_people(people: People, sequences: Sequences, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+    """Values for each learner, and their choice probabilities. Values at which the model fails are drawn again."""
+    values = people.draw(sequences.learners, rng)
+    for _ in range(REDRAWS):
+        chances = choice_probabilities(people.model, sequences, values)
+        if not len(failed := np.unique(sequences.learner[np.isnan(chances).any(axis=1)])):
+            return values, chances
+        values[failed] = people.draw(sequences.learners, rng)[failed]
+    raise BaserateError(f"{people.model.name} gives no probabilities at these values: {people.model.fails_when}.")
+
+
+def make_up(
+    study: Study, people: People, count: int, rng: np.random.Generator
+) -> tuple[pd.DataFrame, NDArray[np.float64]]:
+    """A trial table, and each participant's values. Without a design, the study's own trial orders are reused."""
+    if study.trials and not study.design:
+        real = study.trials.sequences
+        check_limit(
+            count * len(real.stimulus) // real.learners, MOST_SCHEDULED_TRIALS, "simulated trials", "Use fewer."
+        )
+        own = [np.arange(*real.starts[n : n + 2]) for n in np.arange(count) % real.learners]
+        rows, starts = np.concatenate(own), np.cumsum([0, *map(len, own)])
+        sequences = Sequences(real.cues, real.outcomes, real.stimuli, real.stimulus[rows], real.feedback[rows], starts)
+        phase, schedule = study.trials.frame["phase"].to_numpy()[rows], None
+    else:
+        schedule = design_of(study).schedule(count, rng)
+        sequences, phase = (
+            schedule.sequences,
+            np.array([one.name for one in design_of(study).phases], object)[schedule.phase],
+        )
+    values, chances = working_people(people, sequences, rng)
+    luck = rng.random(len(chances))
+    response = _pick(chances, luck)
+
+    for number, stage in enumerate(design_of(study).phases if schedule else ()):
+        if stage.criterion and schedule and schedule.block is not None:
+            within, correct = schedule.phase == number, np.zeros((count, stage.blocks))
+            np.add.at(
+                correct, (sequences.learner[within], schedule.block[within]), (response == sequences.feedback)[within]
+            )
+            passed = correct >= answers_needed(stage.criterion, stage.length // stage.blocks)
+            passed[:, : stage.fewest_blocks - 1], passed[:, -1] = False, True
+            kept = ~within | (schedule.block <= passed.argmax(axis=1)[sequences.learner])
+            sequences, phase = sequences.only(kept), phase[kept]
+            response = _pick(choice_probabilities(people.model, sequences, values), luck[kept])
+
+    outcomes, cues = np.array([*sequences.outcomes, ""], object), np.array(sequences.cues, object)
+    table = {
+        "participant": np.array([f"p{n + 1:0{len(str(count))}}" for n in range(count)], object)[sequences.learner],
+        "phase": phase,
+        "cues": np.array(["+".join(cues[present]) for present in sequences.stimuli], object)[sequences.stimulus],
+        "outcome": outcomes[sequences.feedback],
+        "response": outcomes[response],
+    }
+    if schedule and (groups := design_of(study).groups):
+        table["condition"] = np.array(list(groups), object)[design_of(study).group_of(count)[sequences.learner]]
+    if any(map(is_test_phase, set(phase[sequences.feedback != NONE]))):  # a reader would have to ask
+        table["feedback_shown"] = np.where(sequences.feedback != NONE, "yes", "no")
+    return pd.DataFrame(table), values
+
+
+def _pick(chances: NDArray[np.float64], luck: NDArray[np.float64]) -> NDArray[np.intp]:
+    return (chances.cumsum(axis=1)[:, :-1] <= luck[:, None]).sum(axis=1)

@@ -1,0 +1,49 @@
+"""The tutorials run, and so does every `sh` and `python` example in the manual."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from baserate.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+
+
+@pytest.mark.parametrize(
+    ("name", "says"),
+    [
+        ("from_tables", "adit predicts held-out items best"),
+        ("from_files", "delta-rule has the lowest BIC"),
+        ("plan_an_experiment", "For 90% power"),
+    ],
+)
+def test_a_tutorial_reaches_its_conclusion(name, says, capsys):
+    runpy.run_path(f"examples/{name}.py")
+    assert says in capsys.readouterr().out
+    assert list(Path(name).glob("*.html"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_examples_run_and_its_links_lead_somewhere(page):
+    text, names = page.read_text("utf-8"), {}
+    for language, code in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        if language == "python":
+            exec(code, names)
+        for line in re.findall(r"^baserate (.*)", code.replace("\\\n", " "), re.MULTILINE) if language == "sh" else ():
+            with pytest.raises(SystemExit) as stopped:
+                main(shlex.split(line, comments=True))
+            assert stopped.value.code == 0, line
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
