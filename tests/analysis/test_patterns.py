@@ -40,7 +40,7 @@ def test_the_search_finds_all_of_100_regions(seed):
 
 def test_the_search_finds_a_tiny_region_and_sets_specks_and_failures_apart():
     def pattern_of(x):
-        noise = 10 + (x[:, 0] * 1e9).astype(int) % 50
+        noise = 10 + np.nan_to_num(np.sin(1e7 * (x + 1).prod(axis=1)) * 25 + 25).astype(int)
         rings = np.searchsorted([0.01, 0.04, 0.15], np.linalg.norm(x - 0.4, axis=1))
         return np.where(x[:, 1] > 0.9, noise, np.where(x[:, 1] < 0.05, -1, rings))
 

@@ -47,9 +47,10 @@ def test_two_copies_of_a_model_are_at_chance():
     assert_allclose(baserate.recover(EXP1, [model, replace(model, name="copy")], participants=10).confusion, 0.5)
 
 
-def test_distinct_models_are_recovered_nearly_perfectly(tmp_path):
+def test_distinct_models_are_recovered(tmp_path):
     result = baserate.recover(EXP1, "cue-validity,delta-rule", participants=50)
-    assert result.accuracy >= 0.95
+    assert result.accuracy >= 0.85  # of single people, where BIC charges the delta rule 10 for its two parameters
+    assert result.power["power"][10] > 0.97
     assert_allclose(result.inverse.sum(axis=1), 1)
     assert result.measurement.loc[("delta-rule", "learning_rate"), "measurable"]
     result.report(tmp_path / "r.html")

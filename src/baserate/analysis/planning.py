@@ -14,7 +14,7 @@ from baserate.analysis.drafts import Brief, Draft
 from baserate.analysis.item_tables import by_item, design_of, item_facts, stacked
 from baserate.analysis.made_up_people import USUAL_SPREAD, People, plausible_people
 from baserate.analysis.randomness import stream
-from baserate.analysis.recovery import TIE, Recovery, recover_people
+from baserate.analysis.recovery import Recovery, recover_people
 from baserate.analysis.separation import RivalFits, separation
 from baserate.analysis.simulated_group import SimulatedGroup
 from baserate.analysis.study_result import StudyResult
@@ -29,7 +29,6 @@ from baserate.results import Result, Table
 from baserate.studies import Study, StudySource, load_study
 
 PARENTS, CHILDREN = 4, 12
-SAMPLE_SIZES = (1, 2, 5, 10, 20, 40, 80)
 PLAN_SUFFIXES = (".toml", *RESULT_SUFFIXES)
 
 
@@ -62,15 +61,10 @@ class Plan(StudyResult):
         order = np.argsort(-np.ptp(list(tables.values()), axis=0).max(axis=1), kind="stable")
         return {name: table.iloc[order] for name, table in tables.items()}
 
-    @cached_property
+    @property
     def power(self) -> pd.DataFrame:
-        """The chance that summed BIC picks the true model, for whichever true model makes that hardest."""
-        columns: dict[str, np.ndarray] = {}
-        for name, recovery in {"before": self.before, "after": self.after}.items():
-            rng = stream(self.seed, "power")
-            again = [_power(recovery, rng, resampled=True) for _ in range(30)]
-            columns |= {name: _power(recovery, rng, resampled=False), f"{name} SE": np.std(again, axis=0)}
-        return pd.DataFrame(columns, pd.Index(SAMPLE_SIZES, name="participants"))
+        both = pd.concat([self.before.power, self.after.power], axis=1)
+        return both.set_axis(["before", "before SE", "after", "after SE"], axis=1)
 
     @property
     def verdict(self) -> str:
@@ -83,12 +77,7 @@ class Plan(StudyResult):
         )
         if after.accuracy - before.accuracy < 2 * np.hypot(before.accuracy_error, after.accuracy_error):
             text += " That is no clear gain."
-        enough = self.power.index[self.power["after"] - self.power["after SE"] >= 0.9]
-        return f"{text} " + (
-            f"For 90% power, with a margin for Monte Carlo error, run {enough[0]} or more participants."
-            if len(enough)
-            else f"Even {SAMPLE_SIZES[-1]} participants do not give 90% power for every true model."
-        )
+        return f"{text} {self.after.sample_size}"
 
     @property
     def method_notes(self) -> str:
@@ -143,17 +132,6 @@ class Plan(StudyResult):
             "items": item_facts(**self.disagreement),
             "study_file": self.toml,
         }
-
-
-def _power(recovery: Recovery, rng: np.random.Generator, *, resampled: bool) -> np.ndarray:
-    wins = []
-    for true, bic in enumerate(recovery.bic):
-        bic = bic[np.isfinite(bic).all(axis=1)]
-        bic = rng.choice(bic, len(bic)) if resampled else bic
-        totals = rng.choice(bic, (1000, SAMPLE_SIZES[-1])).cumsum(axis=1)[:, np.array(SAMPLE_SIZES) - 1]
-        lowest = totals <= totals.min(axis=2, keepdims=True) + TIE
-        wins.append((lowest[:, :, true] / lowest.sum(axis=2)).mean(axis=0))
-    return np.min(wins, axis=0)
 
 
 def _score(

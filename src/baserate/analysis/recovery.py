@@ -28,6 +28,7 @@ from baserate.studies import Study, StudySource, load_study
 from baserate.words import join_words
 
 MEASURABLE = 0.5  # the correlation between true and recovered values
+SAMPLE_SIZES = (1, 2, 5, 10, 20, 40, 80)
 TIE = 1e-6  # in BIC
 
 
@@ -80,6 +81,21 @@ class Recovery(StudyResult):
         return float(np.linalg.norm(np.diag(self.standard_error)) / len(self.models))
 
     @cached_property
+    def power(self) -> pd.DataFrame:
+        """The chance that a group's summed BIC picks the true model, for whichever true model makes that hardest."""
+        rng = stream(self.seed, "power")
+        again = [_power(self.bic, rng, resampled=True) for _ in range(30)]
+        columns = {"power": _power(self.bic, rng, resampled=False), "standard_error": np.std(again, axis=0)}
+        return pd.DataFrame(columns, pd.Index(SAMPLE_SIZES, name="participants"))
+
+    @property
+    def sample_size(self) -> str:
+        enough = self.power.index[self.power["power"] - self.power["standard_error"] >= 0.9]
+        if len(enough):
+            return f"For 90% power to pick the true model for a group, run {enough[0]} or more participants."
+        return f"Even {SAMPLE_SIZES[-1]} participants do not give 90% power for every true model."
+
+    @cached_property
     def measurement(self) -> pd.DataFrame:
         """How well each parameter is recovered, on its own scale."""
         rows = []
@@ -104,7 +120,7 @@ class Recovery(StudyResult):
         return (
             f"BIC picks the true model for {self.accuracy:.0%} of simulated people (Monte Carlo error "
             f"{self.accuracy_error:.1%}; chance is {1 / len(own):.0%}). It does worst on {own.fillna(0).idxmin()}, "
-            f"with {own.min():.0%}."
+            f"with {own.min():.0%}. {self.sample_size}"
         )
 
     @property
@@ -127,6 +143,12 @@ class Recovery(StudyResult):
             f"No share has a Monte Carlo error above {self.standard_error.max().max():.3f}.",
             Table(
                 "inverse", "How far to believe a winner: the chance that each model (columns) is true", self.inverse, 2
+            ),
+            Table(
+                "power",
+                "Power of the group's summed BIC, in the worst case",
+                self.power.set_axis(["power", "± SE"], axis=1),
+                2,
             ),
             Table(
                 "parameters",
@@ -153,11 +175,24 @@ class Recovery(StudyResult):
             "confusion": self.confusion.to_dict("index"),
             "confusion_standard_error": self.standard_error.to_dict("index"),
             "inverse": self.inverse.to_dict("index"),
+            "power": self.power.reset_index().to_dict("records"),
             "failed": np.isnan(self.bic).any(axis=2).sum(),
             "parameters": self.measurement.reset_index().to_dict("records"),
             "values": self.parameters[["model", "parameter", "true", "recovered"]].to_dict("records"),
             "not_run": left_out(self.not_run),
         }
+
+
+def _power(every_bic: NDArray[np.float64], rng: np.random.Generator, *, resampled: bool) -> NDArray[np.float64]:
+    wins = []
+    for true, bic in enumerate(every_bic):
+        if not len(bic := bic[np.isfinite(bic).all(axis=1)]):
+            return np.full(len(SAMPLE_SIZES), np.nan)
+        bic = rng.choice(bic, len(bic)) if resampled else bic
+        totals = rng.choice(bic, (500, SAMPLE_SIZES[-1])).cumsum(axis=1)[:, np.array(SAMPLE_SIZES) - 1]
+        lowest = totals <= totals.min(axis=2, keepdims=True) + TIE
+        wins.append((lowest[:, :, true] / lowest.sum(axis=2)).mean(axis=0))
+    return np.min(wins, axis=0)
 
 
 def recover_people(
