@@ -7,11 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+from platformdirs import user_cache_path
+
 from baserate.errors import BaserateError
 from baserate.words import join_words
 
 FilePath: TypeAlias = str | PathLike[str]
 RESULT_SUFFIXES, REPORT_SUFFIXES = (".json", ".csv", ".md", ".tex"), (".html", ".htm")
+
+
+def cache_root() -> Path:
+    """Where machine code and unfinished work are kept. It is never the install folder, which may be read-only."""
+    return Path(os.environ.get("BASERATE_CACHE") or user_cache_path("baserate"))
 
 
 def check_output(path: FilePath, suffixes: Collection[str], inputs: Iterable[Path] = ()) -> Path:

@@ -25,9 +25,8 @@ MODEL = Model(name="constant", parameters=[], state=[], predict=predict, update=
 SCRIPT = """
 import json, pandas, baserate
 from numba.core import event
-from constant import MODEL
 with event.install_recorder("numba:compile") as compiled:
-    result = baserate.predict(pandas.DataFrame({"cues": ["A"], "outcome": ["X"]}), MODEL)
+    result = baserate.predict(pandas.DataFrame({"cues": ["A"], "outcome": ["X"]}), "constant.py")
 print(json.dumps([result.predicted.iloc[0, 0], bool(compiled.buffer)]))
 """
 

@@ -6,7 +6,7 @@ from baserate.analysis.across_studies import JointComparison, compare_across
 from baserate.analysis.group_comparison import GroupComparison, compare_groups
 from baserate.analysis.group_fit import check_group_method
 from baserate.analysis.trial_comparison import TrialComparison, compare_trials
-from baserate.analysis.workers import Workers
+from baserate.analysis.workers import Cluster, long_run
 from baserate.errors import BaserateError
 from baserate.models import Models, load_models
 from baserate.studies import StudySource, load_study
@@ -20,6 +20,7 @@ def compare(
     prior_count: float = 1.0,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: Cluster = None,
 ) -> GroupComparison | TrialComparison | JointComparison:
     """Fit the models, by default all of them, and rank them.
 
@@ -28,14 +29,15 @@ def compare(
     """
     listed = study if isinstance(study, Sequence) and not isinstance(study, str) else [study]
     studies = [load_study(one) for one in listed]
-    chosen, workers = load_models(models), Workers(jobs)
+    chosen = load_models(models)
     if not studies:
         raise BaserateError("No study is named. See: baserate studies")
-    if len(studies) == 1 and studies[0].trials:
-        return compare_trials(studies[0], chosen, method, prior_count, seed, workers)
-    check_group_method(method)
-    return (
-        compare_across(studies, chosen, seed, workers)
-        if studies[1:]
-        else compare_groups(studies[0], chosen, seed, workers)
-    )
+    with long_run(jobs, cluster) as workers:
+        if len(studies) == 1 and studies[0].trials:
+            return compare_trials(studies[0], chosen, method, prior_count, seed, workers)
+        check_group_method(method)
+        return (
+            compare_across(studies, chosen, seed, workers)
+            if studies[1:]
+            else compare_groups(studies[0], chosen, seed, workers)
+        )

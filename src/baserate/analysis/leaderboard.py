@@ -9,7 +9,7 @@ import pandas as pd
 from baserate.analysis.across_studies import JointComparison, compare_across
 from baserate.analysis.group_fit import GroupFit
 from baserate.analysis.simulated_group import FRESH_LEARNERS, SimulatedGroup
-from baserate.analysis.workers import Workers
+from baserate.analysis.workers import Cluster, long_run
 from baserate.models import Models, load_models
 from baserate.results import Result, Table
 from baserate.studies import Study, builtin_names, load_study
@@ -63,11 +63,16 @@ def effect_sizes(fit: GroupFit, studies: list[Study]) -> dict[str, float]:
     return sizes
 
 
-def leaderboard(models: Models = None, *, seed: int = 0, jobs: int | None = None) -> Leaderboard:
+def leaderboard(
+    models: Models = None,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    cluster: Cluster = None,
+) -> Leaderboard:
     """Rank models by how well they predict each built-in study from all the others."""
     studies = [study for study in map(load_study, builtin_names()) if not study.same_data_as]
-    comparison = compare_across(
-        [study for study in studies if study.observed], load_models(models), seed, Workers(jobs)
-    )
-    sizes = {name: effect_sizes(fits[0], studies) for name, fits in comparison.fits.items()}
-    return Leaderboard(comparison, pd.DataFrame.from_dict(sizes, orient="index"))
+    with long_run(jobs, cluster) as workers:
+        comparison = compare_across([study for study in studies if study.observed], load_models(models), seed, workers)
+        sizes = {name: effect_sizes(fits[0], studies) for name, fits in comparison.fits.items()}
+        return Leaderboard(comparison, pd.DataFrame.from_dict(sizes, orient="index"))

@@ -24,7 +24,7 @@ from baserate.analysis.randomness import stream
 from baserate.analysis.runnable import left_out, runnable
 from baserate.analysis.space import Space
 from baserate.analysis.study_result import StudyResult
-from baserate.analysis.workers import Workers
+from baserate.analysis.workers import Cluster, long_run
 from baserate.engine import Model
 from baserate.engine.warmup import prepare
 from baserate.errors import BaserateError, check_whole
@@ -253,9 +253,10 @@ def patterns(
     orders: int = 20,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: Cluster = None,
 ) -> Patterns:
     """Find the patterns that each model can produce. With trial data, search on `orders` participants' trial orders."""
-    study, workers = load_study(study), Workers(jobs)
+    study = load_study(study)
     if timeouts not in ("count", "drop"):
         raise BaserateError(f"timeouts is '{timeouts}'. Choose 'count' (they stay in the denominator) or 'drop'.")
     check_whole("orders", orders, 1, 10**6)
@@ -263,22 +264,23 @@ def patterns(
     humans = human_patterns(study.trials, question, timeouts) if study.trials else None
     people: list[Any] = stream(seed, "orders").permutation(humans.people)[:orders].tolist() if humans else [None]
 
-    prepare(chosen, "lanes", workers.jobs)
-    spaces, runs = [Space.of(model) for model in chosen], [*((person, 0) for person in people), (people[0], 1)]
-    work = [
-        partial(search_patterns, study, space, question, person, seed, repeat)
-        for space in spaces
-        for person, repeat in runs
-    ]
-    found = iter(workers.run("Searching for patterns", work))
-    names = [study.trials.participants[person] if study.trials else None for person in people]
-    return Patterns(
-        study,
-        seed,
-        question,
-        timeouts,
-        humans,
-        names,
-        {space: [next(found) for _ in runs] for space in spaces},
-        not_run,
-    )
+    with long_run(jobs, cluster) as workers:
+        prepare(chosen, "lanes", workers.jobs)
+        spaces, runs = [Space.of(model) for model in chosen], [*((person, 0) for person in people), (people[0], 1)]
+        work = [
+            partial(search_patterns, study, space, question, person, seed, repeat)
+            for space in spaces
+            for person, repeat in runs
+        ]
+        found = iter(workers.run("Searching for patterns", work))
+        names = [study.trials.participants[person] if study.trials else None for person in people]
+        return Patterns(
+            study,
+            seed,
+            question,
+            timeouts,
+            humans,
+            names,
+            {space: [next(found) for _ in runs] for space in spaces},
+            not_run,
+        )

@@ -18,7 +18,7 @@ from baserate.analysis.recovery import Recovery, recover_people
 from baserate.analysis.separation import RivalFits, separation
 from baserate.analysis.simulated_group import SimulatedGroup
 from baserate.analysis.study_result import StudyResult
-from baserate.analysis.workers import Workers
+from baserate.analysis.workers import Cluster, Workers, long_run
 from baserate.engine import Model
 from baserate.engine.warmup import prepare
 from baserate.errors import BaserateError, check_whole
@@ -177,13 +177,14 @@ def plan(
     from_fit: Result | FilePath | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: Cluster = None,
 ) -> Plan:
     """Improve a design within `trials` trials (by default its own number), adding items of up to `most_cues` cues.
 
     Up to `new_trials` kinds of training trial may be added.
     Recovery before and after is measured on `participants` new people from each model.
     """
-    study, chosen, workers = load_study(study), load_models(models), Workers(jobs)
+    study, chosen = load_study(study), load_models(models)
     if len(chosen) < 2:
         raise BaserateError("A plan tells models apart, so name at least two, as in --models adit,exit.")
     check_whole("participants", participants, 2, 100_000)
@@ -194,14 +195,15 @@ def plan(
         check_whole("most_cues", most_cues, 1, 12),
         check_whole("new_trials", new_trials, 0, 20),
     )
-    populations = plausible_people(study, chosen, spread, from_fit, seed, workers)
-    for mode in "lanes", "floats":
-        prepare(chosen, mode, workers.jobs)
+    with long_run(jobs, cluster) as workers:
+        populations = plausible_people(study, chosen, spread, from_fit, seed, workers)
+        for mode in "lanes", "floats":
+            prepare(chosen, mode, workers.jobs)
 
-    draft = _search(brief, populations, rounds, seed, workers)
-    planned = Study("planned", brief.header["title"], design=brief.design(draft))
-    before, after = (
-        recover_people(one, populations, participants, seed, workers)
-        for one in (replace(study, trials=None, score=()), planned)
-    )
-    return Plan(study, seed, tomli_w.dumps(brief.content(draft) or {}), before, after)
+        draft = _search(brief, populations, rounds, seed, workers)
+        planned = Study("planned", brief.header["title"], design=brief.design(draft))
+        before, after = (
+            recover_people(one, populations, participants, seed, workers)
+            for one in (replace(study, trials=None, score=()), planned)
+        )
+        return Plan(study, seed, tomli_w.dumps(brief.content(draft) or {}), before, after)

@@ -23,7 +23,7 @@ from baserate.analysis.space import (
     with_guessing,
 )
 from baserate.analysis.study_result import ModelResult
-from baserate.analysis.workers import Workers
+from baserate.analysis.workers import Cluster, Workers, connected
 from baserate.engine import Model, tasks
 from baserate.engine.runner import Mode, Runner
 from baserate.engine.warmup import prepare
@@ -196,18 +196,21 @@ def sweep(
     learners: int = 56,
     seed: int = 0,
     jobs: int | None = 1,
+    cluster: Cluster = None,
 ) -> NDArray[np.float64]:
     """Predict a design for each row of `parameters`, as an array (sets, items, outcomes).
 
     All sets share the same trial orders. Items and outcomes come in the order that `predict` shows.
     A missing column takes its default, and an item for which a set gives no probability is NaN.
     """
-    model, workers = load_model(model), Workers(jobs)
+    model = load_model(model)
     values = _parameter_rows(model, pd.DataFrame(parameters))
     group = SimulatedGroup(load_study(study), model, learners, seed)
-    prepare([model], "lanes", workers.jobs)
     pieces = np.split(values, range(SETS_PER_PIECE, len(values), SETS_PER_PIECE))
-    return np.concatenate(workers.run("Sweeping", [partial(group, piece) for piece in pieces]))
+    with connected(cluster) as client:
+        workers = Workers(jobs, client)
+        prepare([model], "lanes", workers.jobs)
+        return np.concatenate(workers.run("Sweeping", [partial(group, piece) for piece in pieces]))
 
 
 def _parameter_rows(model: Model, table: pd.DataFrame) -> NDArray[np.float64]:

@@ -17,7 +17,7 @@ from baserate.analysis.simulation import as_study
 from baserate.analysis.space import Space, engine_defaults
 from baserate.analysis.study_result import StudyResult
 from baserate.analysis.trial_fit import fit_trials
-from baserate.analysis.workers import Workers
+from baserate.analysis.workers import Cluster, Workers, long_run
 from baserate.engine import Model
 from baserate.engine.warmup import prepare
 from baserate.errors import check_whole
@@ -240,11 +240,18 @@ def recover(
     from_fit: Result | FilePath | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: Cluster = None,
 ) -> Recovery:
     """Simulate `participants` people from each model, and fit every model to each of them."""
-    study, workers = load_study(study), Workers(jobs)
+    study = load_study(study)
     check_whole("participants", participants, 2, 100_000)
     chosen, not_run = runnable(load_models(models), [study])
-    return recover_people(
-        study, plausible_people(study, chosen, spread, from_fit, seed, workers), participants, seed, workers, not_run
-    )
+    with long_run(jobs, cluster) as workers:
+        return recover_people(
+            study,
+            plausible_people(study, chosen, spread, from_fit, seed, workers),
+            participants,
+            seed,
+            workers,
+            not_run,
+        )

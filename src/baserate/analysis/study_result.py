@@ -20,8 +20,9 @@ def data_hash(study: Study) -> str:
     digest = hashlib.sha256()
     if trials := study.trials:
         sequences = trials.sequences
-        digest.update(repr((trials.participants, sequences.cues, sequences.outcomes, study.score)).encode())
-        phases = trials.frame["phase"].factorize()[0]
+        phases, names = trials.frame["phase"].factorize()
+        labels = trials.participants, trials.conditions, sequences.cues, sequences.outcomes, list(names)
+        digest.update(repr((labels, study.score, trials.mirror)).encode())
         for array in (
             sequences.stimuli,
             sequences.stimulus,
@@ -31,10 +32,11 @@ def data_hash(study: Study) -> str:
             phases,
         ):
             digest.update(np.asarray(array, "<i4").tobytes())
-    else:
-        digest.update(repr(study.design).encode())
-        if study.observed:
-            digest.update(repr((study.observed.item.tolist(), study.observed.proportions.tolist())).encode())
+    digest.update(repr(study.design).encode())
+    if data := study.observed:
+        digest.update(
+            repr((data.item.tolist(), data.proportions.tolist(), None if data.n is None else data.n.tolist())).encode()
+        )
     return f"sha256:{digest.hexdigest()}"
 
 

@@ -1,9 +1,11 @@
 """What commands share. A command is written as a function that returns a result; this adds the rest."""
 
 import inspect
+import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -45,7 +47,7 @@ def result_command(
 
         @wraps(function)
         def command(**given: Any) -> None:
-            as_json, paths, inputs = given.pop("json"), given.pop("output") or (), []
+            as_json, paths, inputs = given.pop("json"), given.pop("output") or [], []
             report, plot = given.pop("report"), given.pop("plot")
             if reading:
                 from baserate.studies import load_study
@@ -65,18 +67,13 @@ def result_command(
                 check_output(report, REPORT_SUFFIXES, inputs)
             if plot:
                 check_figure_path(plot)
-            result = function(**given)
-            try:
-                for path in paths:
-                    result.save(path)
-                if plot:
-                    result.save_figure(plot, "main")
-                if report:
-                    result.report(report, command=shlex.join(["baserate", *WORDS]), jobs=given.get("jobs"))
-                    print(f"Wrote {report}", file=sys.stderr)
-            except BaserateError:
-                show(result, as_json)  # a full disk must not cost the numbers
-                raise
+            with _resumable("cluster" in own):
+                result = function(**given)
+                try:
+                    _write(result, paths, plot, report, given.get("jobs"))
+                except BaserateError:
+                    show(result, as_json)  # a full disk must not cost the numbers
+                    raise
             show(result, as_json)
 
         parameters = [*own.values(), *output.values(), *reading.values()]
@@ -85,3 +82,30 @@ def result_command(
         return app.command()(command)
 
     return register
+
+
+def _write(result: "Result", paths: list[str], plot: str | None, report: str | None, jobs: int | None) -> None:
+    for path in paths:
+        result.save(path)
+    if plot:
+        result.save_figure(plot, "main")
+    if report:
+        result.report(report, command=shlex.join(["baserate", *WORDS]), jobs=jobs)
+    for path in filter(None, (*paths, plot, report)):
+        print(f"Wrote {path}", file=sys.stderr)
+
+
+@contextmanager
+def _resumable(long: bool) -> Iterator[None]:
+    """A long command keeps its finished work until its files are written too."""
+    if not long:
+        yield
+        return
+    from baserate.analysis.checkpoints import resumable
+
+    try:
+        with resumable():
+            yield
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command to resume.", file=sys.stderr, flush=True)
+        os._exit(130)  # threads inside compiled code cannot be interrupted, and a normal exit would wait for them

@@ -7,7 +7,7 @@ import typer
 
 import baserate
 from baserate.cli.command import result_command
-from baserate.cli.options import Jobs, Json, Model, Models, Seed, Settings, Study, Unlisted, listed, settings
+from baserate.cli.options import Cluster, Jobs, Json, Model, Models, Seed, Settings, Study, Unlisted, listed, settings
 
 if TYPE_CHECKING:
     from baserate.results import Result
@@ -26,17 +26,40 @@ def compare(
     prior_count: Annotated[float, typer.Option(help="The prior on each model's share of people.")] = 1.0,
     seed: Seed = 0,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> "Result":
     """Fit the models and rank them: which explains this experiment?"""
-    return baserate.compare(study, listed(models), method=method, prior_count=prior_count, seed=seed, jobs=jobs)
+    return baserate.compare(
+        study,
+        listed(models),
+        method=method,
+        prior_count=prior_count,
+        seed=seed,
+        jobs=jobs,
+        cluster=cluster,
+    )
 
 
 @result_command(app)
 def fit(
-    study: Study, model: Model, fixed: Settings = None, method: Method = "ml", seed: Seed = 0, jobs: Jobs = None
+    study: Study,
+    model: Model,
+    fixed: Settings = None,
+    method: Method = "ml",
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> "Result":
     """Find a model's best parameters."""
-    return baserate.fit(study, model, settings(fixed), method=method, seed=seed, jobs=jobs)
+    return baserate.fit(
+        study,
+        model,
+        settings(fixed),
+        method=method,
+        seed=seed,
+        jobs=jobs,
+        cluster=cluster,
+    )
 
 
 @result_command(app)
@@ -76,9 +99,19 @@ def explain(
 
 
 @result_command(app)
-def leaderboard(models: Models = None, seed: Seed = 0, jobs: Jobs = None) -> "Result":
+def leaderboard(
+    models: Models = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> "Result":
     """Rank models across all built-in studies, and show which effects each produces."""
-    return baserate.leaderboard(listed(models), seed=seed, jobs=jobs)
+    return baserate.leaderboard(
+        listed(models),
+        seed=seed,
+        jobs=jobs,
+        cluster=cluster,
+    )
 
 
 @result_command(app)

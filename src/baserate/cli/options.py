@@ -28,6 +28,7 @@ Settings = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", hel
 Unlisted = Annotated[str, Option(metavar="absent|unknown", help="What a test says of the cues that it does not list.")]
 Seed = Annotated[int, Option(help="The same seed gives the same numbers.")]
 Jobs = Annotated[int | None, Option(help="Cores to use. This never changes the numbers.", show_default="all")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler. The numbers are the same.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")]
 
 

@@ -7,7 +7,7 @@ from typer import Option
 
 import baserate
 from baserate.cli.command import result_command
-from baserate.cli.options import Jobs, Model, Models, Seed, Settings, Study, listed, settings
+from baserate.cli.options import Cluster, Jobs, Model, Models, Seed, Settings, Study, listed, settings
 
 if TYPE_CHECKING:
     from baserate.results import Result
@@ -45,10 +45,18 @@ def recover(
     from_fit: FromFit = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> "Result":
     """Can this design tell the models apart, and measure their parameters?"""
     return baserate.recover(
-        study, listed(models), participants=participants, spread=spread, from_fit=from_fit, seed=seed, jobs=jobs
+        study,
+        listed(models),
+        participants=participants,
+        spread=spread,
+        from_fit=from_fit,
+        seed=seed,
+        jobs=jobs,
+        cluster=cluster,
     )
 
 
@@ -63,6 +71,7 @@ def patterns(
     orders: Annotated[int, Option(help="Participants on whose trial orders to search.")] = 20,
     seed: Seed = 0,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> "Result":
     """Find every qualitative result that a model can produce, and compare with people's."""
     return baserate.patterns(
@@ -75,6 +84,7 @@ def patterns(
         orders=orders,
         seed=seed,
         jobs=jobs,
+        cluster=cluster,
     )
 
 
@@ -91,6 +101,7 @@ def plan(
     from_fit: FromFit = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> "Result":
     """Search for a design that tells the models apart. --output FILE.toml saves it."""
     return baserate.plan(
@@ -105,4 +116,5 @@ def plan(
         from_fit=from_fit,
         seed=seed,
         jobs=jobs,
+        cluster=cluster,
     )

@@ -1,13 +1,12 @@
 """Join a model's functions to the trial loop, compile them, and keep the machine code for next time."""
 
 import hashlib
-import os
 import sys
 import threading
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -15,11 +14,11 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import binding
-from numba.extending import register_jitable
-from platformdirs import user_cache_path
+from numba.extending import overload
 
 from baserate.engine import loop, memory, vectors
 from baserate.engine.model import AXES, Counted, Model
+from baserate.files import cache_root
 
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}  # 1/0 is infinity, which marks a failed point
 LIBRARIES = ("numpy", "math", "numba", "builtins")  # numba knows their functions already
@@ -108,7 +107,7 @@ def _describe(value: Any) -> Any:
     """What the compiled code keeps of a value, in a form that is the same in every process."""
     if isinstance(value, np.ndarray):
         return value.tolist()
-    if isinstance(value, frozenset):
+    if isinstance(value, frozenset | set):
         return sorted(map(repr, value))
     if isinstance(value, CodeType | ModuleType) or callable(value):
         return getattr(value, "__name__", None), getattr(value, "_fields", None)
@@ -120,7 +119,7 @@ def _engine_source() -> bytes:
     return b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 
 
-@cache
+@lru_cache(256)
 def fingerprint(model: Model) -> str:
     """Changes whenever the equations do: in the model, in any helper that it calls, or in the engine."""
     digest = hashlib.sha256(_engine_source())
@@ -131,19 +130,27 @@ def fingerprint(model: Model) -> str:
     return digest.hexdigest()
 
 
-@cache
+@lru_cache(256)
 def cache_folder(model: Model, width: int) -> Path:
     """Machines that share a home folder each get code for their own processor."""
     processor = numba.config.CPU_NAME or binding.get_host_cpu_name(), vectors.FEATURES
     installed = loop.__file__, Path(loop.__file__).stat().st_mtime  # numba's own key holds these too
     key = repr((fingerprint(model), width, processor, installed, sys.version, numba.__version__))
-    root = Path(os.environ.get("BASERATE_CACHE") or user_cache_path("baserate"))
-    return root / hashlib.sha256(key.encode()).hexdigest()[:20]
+    return cache_root() / hashlib.sha256(key.encode()).hexdigest()[:20]
 
 
 def is_compiled(model: Model, width: int) -> bool:
     folder = cache_folder(model, width)
     return folder.name in _kernels or any(folder.glob("*/*.nbc"))
+
+
+def _teach_numba(helper: FunctionType) -> None:
+    # numba imports a function's module when it loads cached code, and a user's file cannot be imported by name.
+    twin = FunctionType(helper.__code__, helper.__globals__, None, helper.__defaults__, helper.__closure__)
+    twin.__module__ = __name__
+    # A slip in a user's index must be an error, and not a wrong number.
+    options = {"forceinline": True, "boundscheck": not is_ours(helper), **OPTIONS}
+    overload(helper, jit_options=options, strict=False)(lambda *types, **keywords: twin)
 
 
 def kernel(model: Model, width: int) -> Any:
@@ -153,8 +160,7 @@ def kernel(model: Model, width: int) -> Any:
         if folder.name not in _kernels:
             function = bind(model)
             for helper in _reached(function, {}).keys() - _known_to_numba - {function}:
-                # A slip in a user's index must be an error, and not a wrong number.
-                register_jitable(forceinline=True, boundscheck=not is_ours(helper), **OPTIONS)(helper)
+                _teach_numba(helper)
                 _known_to_numba.add(helper)
             # Machine code is linked by name, so no two models may share one.
             function.__qualname__ = f"run_{folder.name}"

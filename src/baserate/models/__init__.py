@@ -10,6 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import cloudpickle
+
 from baserate.callable_package import make_callable
 from baserate.engine import Model
 from baserate.engine.mistakes import located
@@ -47,11 +49,15 @@ def _from_file(path: Path, wanted: str | None) -> Model:
     if not path.is_file():
         raise BaserateError(f"There is no file '{path}'. Check the path.")
     names: dict[str, Any] = {"__name__": f"model_in_{path.stem}", "__file__": str(path)}
-    sys.path.append(str(path.resolve().parent))  # it may import a file beside it
+    folder, before = path.resolve().parent, set(sys.modules)
+    sys.path.append(str(folder))  # it may import a file beside it
     try:
         exec(compile(path.read_bytes(), path, "exec"), names)
     except Exception as error:
         raise located(error) from error
+    for name in sys.modules.keys() - before:  # a cluster's workers may not see the files beside it either
+        if Path(getattr(sys.modules[name], "__file__", None) or "").parent == folder:
+            cloudpickle.register_pickle_by_value(sys.modules[name])
     built_in = builtin_models().values()
     declared = {one.name: one for one in names.values() if isinstance(one, Model) and one not in built_in}
     if not declared:

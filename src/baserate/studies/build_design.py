@@ -5,7 +5,7 @@ from dataclasses import replace
 from baserate.errors import BaserateError, suggest
 from baserate.studies.chance import Form, forms_of
 from baserate.studies.design import Design, Effect, Item, Phase, TrialType
-from baserate.studies.limits import MOST_TRIALS, check_limit
+from baserate.studies.limits import MOST_FORMS, MOST_TRIALS, MOST_UNCERTAIN_CUES, check_limit
 from baserate.studies.mirror import Mirror, build_mirror
 from baserate.studies.names import Names
 from baserate.studies.sequences import NONE
@@ -13,6 +13,10 @@ from baserate.studies.study_file import EffectEntry, PhaseEntry, StudyFile, Tria
 
 
 def build_design(file: StudyFile) -> Design:
+    uncertain = (
+        len(trial.cues) if isinstance(trial.cues, dict) else 0 for phase in file.phase for trial in phase.trials
+    )
+    check_limit(sum(2 ** min(n, MOST_UNCERTAIN_CUES) for n in uncertain), MOST_FORMS, "possible trials", "List fewer.")
     forms = [
         [_forms(trial, f"phase {number}, trial {place}") for place, trial in enumerate(phase.trials, start=1)]
         for number, phase in enumerate(file.phase, start=1)

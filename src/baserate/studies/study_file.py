@@ -22,7 +22,7 @@ from pydantic_core import ErrorDetails
 
 from baserate.errors import BaserateError, suggest
 from baserate.probability.typed import parse_probability
-from baserate.studies.limits import MOST_PARTICIPANTS, MOST_TRIALS
+from baserate.studies.limits import MOST_PARTICIPANTS, MOST_STUDY_FILE_BYTES, MOST_TRIALS
 from baserate.studies.names import split_cues
 from baserate.studies.text import read_text
 
@@ -187,7 +187,7 @@ _EXPECTED = {
 
 def read_study_file(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path).replace("\N{NO-BREAK SPACE}", " "))
+        return tomllib.loads(read_text(path, MOST_STUDY_FILE_BYTES).replace("\N{NO-BREAK SPACE}", " "))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BaserateError(
             f"{path} is not valid TOML: {error}. "

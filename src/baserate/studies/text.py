@@ -10,17 +10,17 @@ from baserate.studies.limits import MOST_FILE_BYTES, check_limit
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = MOST_FILE_BYTES) -> bytes:
     try:
-        check_limit(path.stat().st_size, MOST_FILE_BYTES, f"bytes in {path}", "Is it the right file?")
+        check_limit(path.stat().st_size, most, f"bytes in {path}", "Is it the right file?")
         return path.read_bytes()
     except OSError as error:
         raise BaserateError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = MOST_FILE_BYTES) -> str:
     # Rows of codes and numbers look like noise beside prose, so no reading is rejected for being untidy.
-    readings = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=float("inf"))
+    readings = from_bytes(read_bytes(path, most), cp_isolation=ENCODINGS, threshold=float("inf"))
     # Bytes are hardly ever valid UTF-8 by chance, whereas nearly any are valid Windows-1252.
     decoded = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if decoded is None or "\0" in str(decoded):
