@@ -15,7 +15,7 @@ from helper import bonus
 SHARE = {}
 
 def predict(p, s, trial, choice):
-    choice[0] = SHARE + bonus()
+    choice[0], choice[1] = SHARE + bonus(), 1 - SHARE - bonus()
 
 def update(p, s, trial, outcome):
     pass
@@ -26,7 +26,7 @@ SCRIPT = """
 import json, pandas, baserate
 from numba.core import event
 with event.install_recorder("numba:compile") as compiled:
-    result = baserate.predict(pandas.DataFrame({"cues": ["A"], "outcome": ["X"]}), "constant.py")
+    result = baserate.predict(pandas.DataFrame({"cues": "A", "outcome": ["X", "Y"]}), "constant.py")
 print(json.dumps([result.predicted.iloc[0, 0], bool(compiled.buffer)]))
 """
 

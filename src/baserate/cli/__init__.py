@@ -1,5 +1,7 @@
 """The `baserate` command. It parses arguments and prints results; the science is elsewhere."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -33,6 +35,10 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # older Windows consoles have no Greek letters
+    if arguments is None:
+        # A command is a short process with large imports. Searching them for garbage takes a quarter of a second.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     command.WORDS[:] = sys.argv[1:] if arguments is None else arguments
     try:
         app(command.WORDS[:], prog_name="baserate")
