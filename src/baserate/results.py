@@ -76,6 +76,7 @@ def _cell(value: Any, spec: str) -> str:
 
 class Result(ABC):
     FIGURES: ClassVar[str] = ""  # the module in report/figures that draws it
+    PLOTTED: ClassVar[str | None] = "main"  # what --plot saves; None is all its figures on one sheet
     SECTION: ClassVar[str] = "Results"  # its heading in a report
 
     @abstractmethod

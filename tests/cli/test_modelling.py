@@ -65,3 +65,31 @@ def test_bad_input_exits_with_2_and_a_message(command, words, message):
     done = command(*words)
     assert (done.code, done.out) == (2, "")
     assert message in done.err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["bayes", "--prior", "1%", "--sensitivity", "1", "--false-positive", "5%"],
+        ["estimate", "--successes", "7", "--failures", "3"],
+        ["explain", EXP1, "--model", "naive-bayes", "--cues", "I1"],
+        ["reproduce"],
+        ["summary", EXP1],
+        ["simulate", EXP1, "--model", "adit", "--participants", "3"],
+        ["patterns", EXP1, "--models", "delta-rule,naive-bayes"],
+        ["compare", EXP1, "kruschke1996-exp2", "--models", "naive-bayes,cue-validity"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_every_command_saves_in_the_same_ways(command, words, tmp_path):
+    files = {name: tmp_path / f"out.{name}" for name in ("json", "csv", "md", "tex", "html", "png")}
+    outputs = [word for name in ("json", "csv", "md", "tex") for word in ("--output", files[name])]
+    done = command(*words, *outputs, "--report", files["html"], "--plot", files["png"], "--json")
+    assert done.json == baserate.load_result(files["json"])
+    assert all(path.stat().st_size > 40 for path in files.values())
+
+
+def test_a_bad_output_path_is_refused_before_the_work(command, tmp_path):
+    (table := tmp_path / "h.csv").write_text("prior,likelihood\n.5,.1\n.5,.2\n")
+    assert "one of the inputs" in command("bayes", "--table", table, "--output", table).err
+    assert "cannot be written" in command("leaderboard", "--report", tmp_path / "nowhere" / "r.html").err

@@ -181,3 +181,40 @@ def test_the_authors_rule_excludes_the_same_people_of_dome2023():
     study = load_study(real_data("dome2023-exp1"), exclude=[{"accuracy_below": 0.75, "each_item": True}])
     assert study.participants == 126  # the authors also drop the participant of their first file
     assert list(study.excluded)[:4] == ["3", "7", "12", "17"]
+
+
+def psychopy(**changes):
+    training = CLEAN.phase == "train"
+    keys = CLEAN.response.map(lambda key: f"['{key}']" if key else "None")
+    columns = {"key.keys": keys.where(training), "test_key.keys": keys.where(~training)}
+    loops = {f"{name}.thisN": CLEAN.index.where(CLEAN.phase == name) for name in ("train", "test")}
+    return CLEAN.drop(columns=["phase", "response"]).assign(**columns, **loops, **changes)
+
+
+def test_psychopy_with_a_keyboard_and_a_loop_for_each_phase():
+    both = {"response": ["key.keys", "test_key.keys"]}
+    assert is_clean(load_study(psychopy(), columns=both))
+    with pytest.raises(BaserateError, match="If the test has its own column, name both"):
+        load_study(psychopy(), columns={"response": "key.keys"})
+    with pytest.raises(BaserateError, match="--no-feedback test"):
+        load_study(psychopy(outcome=CLEAN.outcome.replace("", "rare")), columns=both)
+
+
+def test_feedback_screens_that_echo_their_trial_are_not_learned_twice():
+    choices = pd.DataFrame({"cues": ["A+B", "A+C"] * 4, "outcome": ["X", "Y"] * 4, "response": "X", "screen": "choice"})
+    export = pd.concat([choices, choices.assign(response="null", screen="feedback")]).sort_index(kind="stable")
+    with pytest.raises(BaserateError, match="feedback screens"):
+        load_study(export)
+    assert len(load_study(export, drop={"screen": "feedback"}).trials.response) == 8
+
+
+def test_html_stimuli_an_aborted_file_and_a_saved_result_in_the_folder(tmp_path):
+    export = CLEAN.assign(cues="<p>" + CLEAN.cues.str.replace("+", "<br>") + "</p>", rt=500)
+    export.to_csv(tmp_path / "all.csv", index=False)
+    pd.DataFrame({"participant": ["p3"], "rt": 9}).reindex(columns=export.columns).to_csv(
+        tmp_path / "quit.csv", index=False
+    )
+    (tmp_path / "fits.csv").write_text("participant,responses\np2,6\n")
+    study = load_study(tmp_path)
+    assert is_clean(study)
+    assert all(name in " ".join(study.trials.notes) for name in ("quit.csv", "fits.csv"))

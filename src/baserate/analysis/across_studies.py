@@ -27,6 +27,7 @@ from baserate.words import join_words
 @dataclass(frozen=True, eq=False, repr=False)
 class JointComparison(Result):
     FIGURES = "comparison"
+    SECTION = "Models across studies"
 
     studies: list[Study]
     seed: int

@@ -121,7 +121,7 @@ def effect_over_people(trials: Trials, conflicts: Sequence[Conflict]) -> dict[st
         [rows[outcome(one.rare)] - rows[outcome(one.common)] for rows, one in zip(pieces, conflicts, strict=True)]
     )
     each = gap.groupby("person").sum() / pd.concat(pieces).sum(axis=1).groupby("person").sum()
-    margin = special.stdtrit(len(each) - 1, 0.975) * each.std() / len(each) ** 0.5
+    margin = special.stdtrit(len(each) - 1, 0.975) * (each.std() or np.nan) / len(each) ** 0.5
     return {
         "effect": each.mean(),
         "low": max(each.mean() - margin, -1),

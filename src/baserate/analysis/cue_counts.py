@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from baserate.errors import BaserateError, suggest
 from baserate.probability.factors import cue_likelihood, cue_validity
 from baserate.studies import NONE, Study, Trials
+from baserate.words import join_words
 
 Tally = Iterable[tuple[Sequence[str], str, float]]  # cues, outcome, how often
 
@@ -53,6 +54,7 @@ def count_training(study: Study, participant: str | None = None) -> CueCounts:
             if trial.outcome
         ]
         expected = ", at their expected frequencies" if study.design.draws_at_random or study.design.groups else ""
+        expected += f" over the groups {join_words(list(study.design.groups))}" if study.design.groups else ""
         return _count(study.design.cues, study.design.outcomes, tally, f"after all {{}} training trials{expected}")
     assert study.trials
     return _count_participant(study.trials, participant or study.trials.participants[0])

@@ -20,6 +20,7 @@ CLEAR = 0.05  # the difference in choice probability from which an effect counts
 @dataclass(frozen=True, eq=False, repr=False)
 class Leaderboard(Result):
     FIGURES = "comparison"
+    SECTION = "Models across studies"
 
     comparison: JointComparison
     effects: pd.DataFrame  # for each model, the size of each effect at its joint parameters

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from baserate.analysis.item_tables import by_item, item_facts, observed_table, stacked
+from baserate.analysis.item_tables import NO_CUES, by_item, item_facts, observed_table, stacked
 from baserate.analysis.learning import curve_table
 from baserate.analysis.measures import r_squared, rmsd
 from baserate.analysis.run import Run
@@ -89,7 +89,7 @@ class DesignPrediction(Prediction):
         title = "Predicted choices" + (f", the mean of {self.learners:,} learners" if self.learners > 1 else "")
         curve = [] if self.curve is None else [Table("learning_curve", "Learning curve", self.curve)]
         if self.observed is None:
-            return [self._heading(), Table("predicted", title, self.predicted), *curve]
+            return [self._heading(), Table("predicted", title, self.predicted.rename(index={"": NO_CUES})), *curve]
         both = stacked({"predicted": self.predicted, "observed": self.observed})
         return [
             self._heading(),

@@ -65,7 +65,10 @@ class Recovery(StudyResult):
 
     @cached_property
     def standard_error(self) -> pd.DataFrame:
-        return self._square(np.array([pd.DataFrame(votes).sem() for votes in self.chosen]))
+        """Agresti and Coull's, which is not 0 just because a few people all agree."""
+        count = np.isfinite(self.chosen).sum(axis=1) + 4
+        share = (np.nansum(self.chosen, axis=1) + 2) / count
+        return self._square(np.sqrt(share * (1 - share) / count))
 
     @property
     def inverse(self) -> pd.DataFrame:
@@ -93,6 +96,8 @@ class Recovery(StudyResult):
         enough = self.power.index[self.power["power"] - self.power["standard_error"] >= 0.9]
         if len(enough):
             return f"For 90% power to pick the true model for a group, run {enough[0]} or more participants."
+        if self.power["power"].max() >= 0.9:
+            return "Too few people were simulated to name a sample size. Raise --participants."
         return f"Even {SAMPLE_SIZES[-1]} participants do not give 90% power for every true model."
 
     @cached_property
@@ -117,10 +122,10 @@ class Recovery(StudyResult):
     @property
     def verdict(self) -> str:
         own = pd.Series(np.diag(self.confusion), self.confusion.index)
+        worst = f" It does worst on {own.idxmin()}, with {own.min():.0%}." if own.min() < own.max() else ""
         return (
             f"BIC picks the true model for {self.accuracy:.0%} of simulated people (Monte Carlo error "
-            f"{self.accuracy_error:.1%}; chance is {1 / len(own):.0%}). It does worst on {own.fillna(0).idxmin()}, "
-            f"with {own.min():.0%}. {self.sample_size}"
+            f"{self.accuracy_error:.1%}; chance is {1 / len(own):.0%}).{worst} {self.sample_size}"
         )
 
     @property

@@ -1,7 +1,7 @@
 """`simulate`: made-up participants, as a trial table that `compare` reads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -45,7 +45,11 @@ class Simulation(StudyResult):
 
     @cached_property
     def summary(self) -> Summary:
-        return Summary(as_study(self.trials))
+        study, source = as_study(self.trials), self.study.design or self.study.trials
+        assert study.trials and source
+        outcomes = study.trials.sequences.outcomes
+        pools = set(source.mirror.swap_all(outcomes)) == set(outcomes)
+        return Summary(replace(study, trials=replace(study.trials, mirror=source.mirror)) if pools else study)
 
     @property
     def method_notes(self) -> str:
@@ -63,7 +67,7 @@ class Simulation(StudyResult):
             self.method_notes,
             Table("parameters", "Their parameters", spread.rename_axis("parameter"), None),
             self.summary.table("choices"),
-            f"The trial table has {len(self.trials):,} rows; --output FILE.csv saves it.",
+            f"The trial table has {len(self.trials):,} rows.",
         ]
 
     def _facts(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from baserate.analysis.item_tables import design_of, item_facts, observed_table,
 from baserate.analysis.study_result import StudyResult
 from baserate.results import Table
 from baserate.studies import NONE, Study, StudySource, Trials, load_study
+from baserate.words import counted
 
 
 def choices_with_intervals(study: Study) -> list[pd.DataFrame]:
@@ -78,12 +79,17 @@ class Summary(StudyResult):
 
     @property
     def verdict(self) -> str:
+        if not self.choices:
+            return "This study has no observed choices yet."
         if self.effect is None:
             return "No observed item sets a common outcome's perfect cue against a related rare one's."
         size, low, high = (self.effect[key] for key in ("effect", "low", "high"))
         start = f"On the conflict items ({', '.join(self.effect['items'])}), P(rare) − P(common) is {size:+.3f}"
         if np.isnan(low):
-            return f"{start}. Above 0 is the inverse base-rate effect; an interval needs several people's trials."
+            return (
+                f"{start}. Above 0 is the inverse base-rate effect; an interval needs the trials of "
+                "several people who differ."
+            )
         reading = (
             "an inverse base-rate effect"
             if low > 0
@@ -92,6 +98,13 @@ class Summary(StudyResult):
             else "no clear preference"
         )
         return f"{start} (95% interval over people {low:+.3f} to {high:+.3f}): {reading}."
+
+    def tidy(self) -> pd.DataFrame:
+        if not self.choices:
+            return pd.DataFrame(columns=["cues", "outcome", "observed", "low", "high"])
+        return pd.concat(
+            [table.stack() for table in self.choices], axis=1, keys=["observed", "low", "high"]
+        ).reset_index()
 
     def parts(self) -> list[str | Table]:
         trials = self.study.trials
@@ -105,7 +118,7 @@ class Summary(StudyResult):
             parts.append(Table("learning_curve", "Learning curve, with 95% intervals over people", self.learning_curve))
         if self.choices:
             over = "people" if trials else "responses, where the table gives n"
-            rows = stacked(dict(zip(("observed", "low", "high"), self.choices, strict=True)))
+            rows = stacked(dict(zip(("observed", "low", "high"), self.choices, strict=True))).dropna(how="all")
             parts.append(Table("choices", f"Choice proportions, with 95% intervals over {over}", rows))
         parts.append(self.verdict)
         for name, group in self.conditions.items():
@@ -121,7 +134,7 @@ class Summary(StudyResult):
             who = f"{people:,} participants, each with" if people else "Each person has"
             return f"{who} {length}, on {len(design.cues)} cues and {len(design.outcomes)} outcomes."
         return (
-            f"{len(trials.participants):,} participants, {len(trials.response):,} trials and "
+            f"{counted(len(trials.participants), 'participant')}, {len(trials.response):,} trials and "
             f"{(trials.response == NONE).sum():,} without a response. "
             f"Cues: {', '.join(trials.sequences.cues)}. Outcomes: {', '.join(trials.sequences.outcomes)}."
         )

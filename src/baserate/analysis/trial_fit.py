@@ -25,6 +25,7 @@ from baserate.engine import Model
 from baserate.errors import BaserateError, suggest
 from baserate.results import Table
 from baserate.studies import NONE, Study, Trials
+from baserate.words import counted
 
 METHODS: dict[str, Any] = {"ml": maximum_likelihood, "hierarchical": hierarchical, "posterior": posterior}
 
@@ -67,7 +68,8 @@ class Scored:
     @property
     def sentence(self) -> str:
         text = (
-            f"{len(self.counts):,} participants; {self.counts.sum():,} responses scored and {self.missing:,} missing."
+            f"{counted(len(self.counts), 'participant')}; {self.counts.sum():,} responses scored and "
+            f"{self.missing:,} missing."
         )
         return text + (f" Not fitted, having no response to score: {', '.join(self.silent)}." if self.silent else "")
 

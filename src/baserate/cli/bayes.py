@@ -1,15 +1,17 @@
 """The Bayes calculator."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import baserate
-from baserate.cli.options import Json, Seed, listed
-from baserate.cli.output import show
+from baserate.cli.command import result_command
+from baserate.cli.options import Seed, listed
 from baserate.errors import BaserateError
-from baserate.files import check_figure_path
+
+if TYPE_CHECKING:
+    from baserate.results import Result
 
 app = typer.Typer()
 
@@ -22,7 +24,7 @@ def _each(help: str, metavar: str = "A,B") -> Any:
     return typer.Option(metavar=metavar, help=help, rich_help_panel="Any number of hypotheses")
 
 
-@app.command()
+@result_command(app)
 def bayes(
     prior: Annotated[str | None, _test("The base rate: 0.05, 5%, 1/20 or '1 in 20'.")] = None,
     sensitivity: Annotated[str | None, _test("p(positive | condition).")] = None,
@@ -38,18 +40,14 @@ def bayes(
         typer.Option("--results", "--result", metavar="A,B", help="As in ++- or negative*3.", show_default="positive"),
     ] = None,
     simulate: Annotated[int | None, typer.Option(metavar="N", help="Draw N cases and count them.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the answer as PNG, SVG or PDF.")] = None,
     seed: Seed = 0,
-    json: Json = False,
-) -> None:
+) -> "Result":
     """Apply Bayes' theorem, and show the work as a formula, as odds and as natural frequencies."""
     given = {"hypothesis": names, "prior": priors, "likelihood": likelihoods, "prediction": predictions}
     columns = {heading: values for heading, values in given.items() if values is not None}
     if columns and (table or priors is None):
         raise BaserateError("Give the hypotheses either in --table, or in --priors and the options that go with it.")
-    if plot:
-        check_figure_path(plot)
-    answer = baserate.bayes(
+    return baserate.bayes(
         prior,
         sensitivity,
         false_positive,
@@ -59,6 +57,3 @@ def bayes(
         simulate=simulate,
         seed=seed,
     )
-    if plot:
-        answer.save_figure(plot)
-    show(answer, json)

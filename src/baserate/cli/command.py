@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -31,7 +32,7 @@ def _output_options(
         Option("--output", "-o", metavar="FILE", help="Also save the result as .json, tidy .csv, .md or .tex."),
     ] = None,
     report: Annotated[str | None, Option(metavar="FILE.html", help="Write a page to send to a co-author.")] = None,
-    plot: Annotated[str | None, Option(metavar="FILE", help="Save the main figure as .png, .svg or .pdf.")] = None,
+    plot: Annotated[str | None, Option(metavar="FILE", help="Save the figure as .png, .svg or .pdf.")] = None,
 ) -> None:
     """Only its signature is used."""
 
@@ -47,7 +48,11 @@ def result_command(
 
         @wraps(function)
         def command(**given: Any) -> None:
-            as_json, paths, inputs = given.pop("json"), given.pop("output") or [], []
+            as_json, paths, inputs = (
+                given.pop("json"),
+                given.pop("output") or [],
+                [one for one in given.values() if isinstance(one, Path)],
+            )
             report, plot = given.pop("report"), given.pop("plot")
             if reading:
                 from baserate.studies import load_study
@@ -57,10 +62,8 @@ def result_command(
                     isinstance(given["study"], list),
                 )
                 studies = [load_study(one, **options) for one in (given["study"] if several else [given["study"]])]
-                given["study"], inputs = (
-                    studies if several else studies[0],
-                    [path for one in studies for path in one.files],
-                )
+                given["study"] = studies if several else studies[0]
+                inputs += [path for one in studies for path in one.files]
             for path in paths:
                 check_output(path, (*also_saves, *RESULT_SUFFIXES), inputs)
             if report:
@@ -87,10 +90,10 @@ def result_command(
 def _write(result: "Result", paths: list[str], plot: str | None, report: str | None, jobs: int | None) -> None:
     for path in paths:
         result.save(path)
-    if plot:
-        result.save_figure(plot, "main")
     if report:
         result.report(report, command=shlex.join(["baserate", *WORDS]), jobs=jobs)
+    if plot:
+        result.save_figure(plot, result.PLOTTED)
     for path in filter(None, (*paths, plot, report)):
         print(f"Wrote {path}", file=sys.stderr)
 

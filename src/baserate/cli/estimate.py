@@ -1,19 +1,21 @@
 """The command that estimates a chance or a rate."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 import baserate
-from baserate.cli.options import Json, listed
-from baserate.cli.output import show
+from baserate.cli.command import result_command
+from baserate.cli.options import listed
+
+if TYPE_CHECKING:
+    from baserate.results import Result
 
 app = typer.Typer()
 
 
-@app.command()
+@result_command(app)
 def estimate(
     successes: Annotated[int | None, Option("--successes", "--heads", metavar="N", help="Coin flips: heads.")] = None,
     failures: Annotated[int | None, Option("--failures", "--tails", metavar="N", help="Coin flips: tails.")] = None,
@@ -27,11 +29,9 @@ def estimate(
     level: Annotated[str, Option(metavar="P", help="The probability within the credible interval.")] = "95%",
     quantiles: Annotated[list[str] | None, Option(metavar="5%,95%", help="The posterior quantiles to list.")] = None,
     next_value: Annotated[float | None, Option("--next", help="The count or waiting time to predict.")] = None,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw prior, likelihood and posterior.")] = None,
-    json: Json = False,
-) -> None:
+) -> "Result":
     """Estimate a chance or a rate: maximum likelihood, MAP and posterior mean, side by side."""
-    result = baserate.estimate(
+    return baserate.estimate(
         successes,
         failures,
         counts=listed(counts),
@@ -41,6 +41,3 @@ def estimate(
         quantiles=listed(quantiles),
         next_value=next_value,
     )
-    if plot:
-        result.save_figure(plot)
-    show(result, json)

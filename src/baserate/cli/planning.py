@@ -1,5 +1,6 @@
 """Commands for before an experiment is run."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Spread = Annotated[float, Option(help="How much people differ: an SD, as a share of each parameter's range.")]
-FromFit = Annotated[str | None, Option(metavar="FILE.json", help="Take parameters from a saved fit or comparison.")]
+FromFit = Annotated[Path | None, Option(metavar="FILE.json", help="Take parameters from a saved fit or comparison.")]
 PerModel = Annotated[int, Option(help="People to simulate from each model.")]
 
 

@@ -37,10 +37,7 @@ def reading_options(
         role, _, value = old.partition(":") if ":" in old else ("all", "", old)
         recodes[role][value] = new
     options = {
-        "columns": {
-            role: _split([name]) if role == "cues" else [name]
-            for role, name in pairs("--column", column, "response=key").items()
-        },
+        "columns": {role: _split([name]) for role, name in pairs("--column", column, "response=key").items()},
         "keep": {name: _split([values]) for name, values in pairs("--keep", keep, "task=choice").items()},
         "drop": {name: _split([values]) for name, values in pairs("--drop", drop, "task=practice").items()},
         "recode": dict(recodes),

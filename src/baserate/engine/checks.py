@@ -41,7 +41,8 @@ def rehearse(model: Model) -> None:
         code = model.predict.__code__
         raise BaserateError(
             f"{code.co_filename}, line {code.co_firstlineno}: predict gives choices that sum to {wrong[0]:.3g}. "
-            "Fill in choice[k] for every outcome, then call softmax, power_choice or normalise."
+            "Fill in choice[k] for every outcome (choice = ... has no effect), then call softmax, "
+            "power_choice or normalise."
         )
 
 

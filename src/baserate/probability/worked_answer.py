@@ -48,6 +48,7 @@ def _best(values: dict[str, Number]) -> list[str]:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class WorkedAnswer(Result):
+    PLOTTED = None
     FIGURES = "bayes"
 
     hypotheses: list[Hypothesis]

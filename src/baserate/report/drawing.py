@@ -1,6 +1,8 @@
 """The look that all figures share, and how they reach a screen or a file."""
 
 import io
+import sys
+import warnings
 from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -59,7 +61,7 @@ def styled() -> Iterator[None]:
 def panels_of(result: Result, kind: str | None = None, *, may_be_empty: bool = False) -> dict[str, Panel]:
     panels = import_module(f"baserate.report.figures.{result.FIGURES}").panels(result) if result.FIGURES else {}
     if not panels and not may_be_empty:
-        raise BaserateError("This result has nothing to draw. Its tables are in .tables.")
+        raise BaserateError("This result has nothing to draw. Ask for no figure of it.")
     kind = next(iter(panels)) if kind == "main" else kind
     if kind is not None and kind not in panels:
         raise BaserateError(f"There is no figure '{kind}'. {suggest(kind, panels)}")
@@ -89,7 +91,13 @@ def render(panels: list[Panel], format: str) -> bytes:
             panels, figure.subplots(1, len(panels), squeeze=False, width_ratios=widths)[0], strict=True
         ):
             panel.draw(ax)
-        figure.savefig(content, format=format)
+        with warnings.catch_warnings(record=True) as complaints:
+            figure.savefig(content, format=format)
+        # Where text stays text, the browser finds a font.
+        if any("Glyph" in str(one.message) for one in complaints) and matplotlib.rcParams["svg.fonttype"] != "none":
+            print(
+                "The figure's font lacks some letters of your names. Set font.family in matplotlibrc.", file=sys.stderr
+            )
     return content.getvalue()
 
 

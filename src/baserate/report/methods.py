@@ -47,7 +47,7 @@ def methods(result: Result, fits: list[Any]) -> tuple[str, list[str]]:
         sentences += [f"Of the participants, {len(study.excluded)} were excluded."] if study.excluded else []
     elif study and study.observed and study.observed.n is not None and not result.method_notes:
         sentences.append("Intervals on observed proportions are Clopper–Pearson, and treat responses as independent.")
-    text = " ".join(filter(None, sentences)) or "No model was run."
+    text = " ".join(filter(None, sentences))
     cited = [one.citation for one in getattr(result, "studies", [study]) if one]
     cited += [model.citation for model in [fit.model for fit in fits] + list(getattr(result, "models", []))]
     cited += [reference for key, reference in REFERENCES.items() if key in text]

@@ -30,7 +30,7 @@ def write_report(result: Result, path: Path, command: str | None, jobs: int | No
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "pandas"))
     study = getattr(result, "study", None)
     page = TEMPLATES.get_template("page.html").render(
-        title=study.title if study else "Models across studies",
+        title=study.title if study else result.SECTION,
         verdict=verdict(result),
         sections=content,
         images=images,

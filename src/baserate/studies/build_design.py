@@ -98,7 +98,7 @@ def _check_phase(entry: PhaseEntry, so_far: list[Phase], file: StudyFile) -> Non
     elif phase.criterion and any(other.criterion for other in so_far[:-1]):
         problem = "only one phase can have a criterion. Give the other a fixed number of blocks."
     elif phase.criterion and any(trial.item != NONE or not trial.outcome for trial in phase.trials):
-        problem = "a phase with a criterion holds only training trials. Put test trials in a phase after it."
+        problem = "a phase with a criterion needs a test phase after it, and can hold no test trials itself."
     if problem:
         raise BaserateError(f"phase {len(so_far)}: {problem}")
 

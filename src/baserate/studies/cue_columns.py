@@ -13,6 +13,7 @@ from baserate.studies.responses import EMPTY, yes_or_no
 from baserate.studies.study_file import Reading
 from baserate.studies.tables import Column, Table, plain
 
+TEXT_TAGS = re.compile(r"</?(p|div|span|br|b|i|strong|h\d)(\s[^>]*)?/?>")  # jsPsych logs a stimulus as HTML
 NO_CUE = EMPTY - {"none", "."}
 
 
@@ -31,6 +32,7 @@ def read_cue_text(table: Table, reading: Reading, known: Sequence[str], notes: l
 
 
 def _from_one_column(values: list[str], reading: Reading, known: Sequence[str], notes: list[str]) -> list[list[str]]:
+    values = [TEXT_TAGS.sub(" ", text).strip() for text in values]
     values = ["" if plain(text) in NO_CUE else text for text in values]
     filled = [text for text in values if text]
     if reading.cue_separator is not None:

@@ -25,6 +25,8 @@ def is_test_phase(name: str) -> bool:
 
 def in_phases(phase: Column, names: Sequence[str]) -> NDArray[np.bool_]:
     for name in names:
+        if not any(phase.values):
+            raise BaserateError(f"{phase.table.source} has no phases. Name their column with --column phase=NAME.")
         if plain(name) not in map(plain, phase.values):
             raise BaserateError(
                 f"{phase.table.source} has no phase '{name}'. {suggest(name, filter(None, phase.values))}"

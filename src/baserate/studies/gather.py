@@ -4,12 +4,15 @@ import glob
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from baserate.errors import BaserateError, suggest
+from baserate.studies.responses import EMPTY
 from baserate.studies.study_file import ROLES, Reading
 from baserate.studies.tables import TABLE_SUFFIXES, Table, plain, read_tables
 
@@ -49,7 +52,12 @@ def gather(source: list[Path] | pd.DataFrame, reading: Reading, notes: list[str]
     """Each row remembers its file and its row there."""
     tables = list(_tables(source, reading))
     answers = [heading for role in ("outcome", "response") for heading in reading.headings(role)]
-    useful = [(table, names) for table, names in tables if any(table.find(one) or table.near(one) for one in answers)]
+
+    def holds_trials(table: Table) -> bool:
+        has_cues = any(map(table.find, reading.headings("cues")))
+        return any(table.find(one) or (has_cues and table.near(one)) for one in answers)
+
+    useful = [(table, names) for table, names in tables if holds_trials(table)]
     if useful and (
         skipped := [Path(table.source).name for table, _ in tables if all(table is not other for other, _ in useful)]
     ):
@@ -96,17 +104,23 @@ def _from_name(path: Path, reading: Reading) -> dict[str, str]:
 
 def _with_roles(table: Table, from_name: dict[str, str], reading: Reading, *, alone: bool) -> pd.DataFrame:
     own_headings = set(table.headings)
-    added = {name: value for name, value in from_name.items() if table.find(name) is None}
+    for heading in reading.headings("cues"):
+        if heading not in from_name and not table.find(heading):
+            raise table.missing(heading, table.near(heading, (*ROLES, *reading.headings("cues"))))
+    added: dict[str, Any] = _psychopy_phase(table) | from_name
+    added = {name: value for name, value in added.items() if table.find(name) is None}
     cells = table.cells.set_axis(range(len(table.headings)), axis=1)
     cells = pd.concat([cells, pd.DataFrame(added, cells.index)], axis=1)
     table = _filtered(replace(table, headings=(*table.headings, *added), cells=cells), reading)
 
     mapped = tuple(heading for role in ROLES for heading in reading.headings(role))
-    chosen = {}
+    chosen: dict[str, str] = {}
+    others: list[tuple[str, str]] = []  # further columns for a role, as when training and test have a keyboard each
     for role in ROLES:
         for heading in reading.headings(role):
             if found := table.find(heading):
-                chosen[CUE + heading if role == "cues" else role] = found
+                if chosen.setdefault(CUE + heading if role == "cues" else role, found) != found:
+                    others.append((role, found))
             elif role == "cues" or role in reading.columns:
                 raise table.missing(heading, table.near(heading, mapped))
             elif role != "condition":  # a mistyped heading must not pass for an extra column
@@ -118,7 +132,24 @@ def _with_roles(table: Table, from_name: dict[str, str], reading: Reading, *, al
     frame = table.cells.iloc[:, [table.headings.index(found) for found in chosen.values()]].set_axis(
         list(chosen), axis=1
     )
+    for role, heading in others:
+        so_far, more = Table(table.source, tuple(chosen), frame).column(role), table.column(heading)
+        unanswered, blank = (column.map(lambda text: plain(text) in EMPTY) for column in (so_far, more))
+        if (both := ~unanswered & ~blank).any():
+            raise table.error(int(both.argmax()), f"several columns give the {role}. Name only one for each trial.")
+        frame = frame.assign(**{role: np.where(blank, so_far.map(str), more.map(str))})
     return frame.assign(**{EXPORT: bool(own_headings - {*chosen.values(), ""})})
+
+
+def _psychopy_phase(table: Table) -> dict[str, Any]:
+    """PsychoPy has no column for the phase, but it counts each loop's trials in LOOP.thisN."""
+    loops = {
+        heading.removesuffix(".thisN"): table.column(heading).map(bool)
+        for heading in table.headings
+        if heading.endswith(".thisN")
+    }
+    rows = zip(*loops.values(), strict=True)
+    return {"phase": ["/".join(compress(loops, running)) for running in rows]} if loops else {}
 
 
 def _filtered(table: Table, reading: Reading) -> Table:

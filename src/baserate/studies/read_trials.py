@@ -1,5 +1,6 @@
 """From trial tables, as researchers have them, to `Trials`."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,12 @@ from baserate.studies.limits import MOST_STIMULUS_CELLS, check_limit
 from baserate.studies.mirror import build_mirror
 from baserate.studies.names import Names, number_stimuli, split_cues
 from baserate.studies.responses import EMPTY, read_feedback, read_responses
-from baserate.studies.sequences import Sequences
+from baserate.studies.sequences import NONE, Sequences
 from baserate.studies.study_file import Reading
 from baserate.studies.tables import Column, Table, plain
 from baserate.studies.trials import Trials
+
+ONE_KEY = re.compile(r"""^\[['"]([^'"]*)['"]\]$""")  # PsychoPy writes ['j']
 
 
 def read_trials(
@@ -29,7 +32,7 @@ def read_trials(
 
     def column(role: str, otherwise: str = "") -> Column:
         found = table.optional(role) or Column(table, [otherwise], np.zeros(len(table.cells), np.intp))
-        return found.renamed(reading.recoding(role))
+        return found.renamed(lambda text: reading.recoding(role)(ONE_KEY.sub(r"\1", text)))
 
     participant, phase, response = column("participant", "1"), column("phase"), column("response")
     participant.convert(_check_participant)
@@ -63,6 +66,8 @@ def read_trials(
     listed = read_feedback(outcome, response if table.find("response") else None, outcomes)
     feedback = feedback_shown(table, phase, outcome, listed, reading)
     chosen = read_responses(response, outcomes, notes)
+    if table.cells[EXPORT].any():
+        _check_export(table, cues, feedback, chosen, notes)
     if not outcomes.numbers:
         raise BaserateError(f"{table.source} names no outcome. Put the feedback in the column 'outcome'.")
     mirror = build_mirror(mirror_pairs, cue_names.numbers, outcomes.numbers)
@@ -116,7 +121,32 @@ def _without_other_screens(table: Table, notes: list[str]) -> Table:
         raise BaserateError(f"{table.source} has no row with a cue or an outcome. Check which columns hold them.")
     if other.any():
         notes.append(f"{other.sum():,} rows with no cue, outcome or answer, such as instructions, are left out.")
+    files = table.cells.index.get_level_values(0)
+    if len(emptied := files.unique().difference(files[~other].unique())):
+        notes.append(f"No trial was found in: {', '.join(Path(name).name for name in emptied)}.")
     return table.only(~other)
+
+
+def _check_export(table: Table, cues: Column, feedback: NDArray, chosen: NDArray, notes: list[str]) -> None:
+    """Signs that the columns or rows of a raw export are not what they seem."""
+    taught, answered = feedback != NONE, chosen != NONE
+    if answered.any() and not taught.all() and not answered[~taught].any():
+        raise table.error(
+            int((~taught).argmax()),
+            "neither this test trial nor any other has a response. If the test has its own column, name both, "
+            "as in --column response=key.keys,test_key.keys. If these rows are not trials, use --keep or --drop.",
+        )
+    echoes = answered[:-1] & ~answered[1:] & taught[1:] & (cues.codes[1:] == cues.codes[:-1])
+    if echoes.sum() >= max(4, 0.7 * (answered & taught).sum()):
+        raise table.error(
+            int(echoes.argmax()) + 1,
+            "this row repeats the trial above without a response, as most training rows do. If these are feedback "
+            "screens, leave them out with --keep COLUMN=VALUE or --drop COLUMN=VALUE.",
+        )
+    if taught.all() and not table.find("phase"):
+        notes.append(
+            "Every trial is read as giving feedback. If some were a test, name their column with --column phase=NAME."
+        )
 
 
 def _check_participant(name: str) -> None:

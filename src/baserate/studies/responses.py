@@ -1,6 +1,7 @@
 """What the words in a trial table's `outcome` and `response` columns mean."""
 
 import re
+import shlex
 from difflib import get_close_matches
 from functools import partial
 
@@ -54,7 +55,8 @@ def read_responses(response: Column, outcomes: Names, notes: list[str]) -> NDArr
             if other_code or _is_code(text, taught) or _is_slip(text, taught):
                 raise BaserateError(
                     f"response '{text}' is not an outcome. {suggest(text, taught)} "
-                    f"Translate it with --recode response:{text}=OUTCOME, with nothing after = for a timeout."
+                    f"Translate it with --recode {shlex.quote(f'response:{text}=OUTCOME')}, with "
+                    "nothing after = for a timeout."
                 )
             notes.append(f"Response '{text}' is never given as feedback. It counts as one more outcome.")
         return outcomes.add(text)

@@ -63,8 +63,8 @@ def _check_roles(given: dict[str, Any], also: tuple[str, ...] = ()) -> dict[str,
     for role, value in given.items():
         if role not in (*ROLES, *also):
             raise BaserateError(f"'{role}' is not the role of a column. {suggest(role, (*ROLES, *also))}")
-        if isinstance(value, list) and (not value or (role != "cues" and len(value) > 1)):
-            raise BaserateError(f"'{role}' needs one column. Only cues can come from several.")
+        if isinstance(value, list) and (not value or (role not in ("cues", "outcome", "response") and len(value) > 1)):
+            raise BaserateError(f"'{role}' needs one column. Only cues, outcome and response can come from several.")
     return given
 
 
