@@ -139,6 +139,12 @@ def test_a_study_file_holds_the_whole_reading(tmp_path):
     assert study.trials.participants == ("p2",)
 
 
+def test_a_declared_outcome_counts_though_no_trial_has_it(tmp_path):
+    CLEAN.to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "s.toml").write_text('outcomes = ["other", "rare"]\n[data]\nfiles = "t.csv"')
+    assert load_study(tmp_path / "s.toml").trials.sequences.outcomes == ("common", "rare", "other")
+
+
 def test_mirror_images_pool_in_trial_data(tmp_path):
     (tmp_path / "t.csv").write_text("cues,outcome,response\nA2,X2,\nA1,X1,\nA2,,X2\nA1,,X1\n")
     (tmp_path / "s.toml").write_text('mirror = { A1 = "A2", X1 = "X2" }\n[data]\nfiles = "t.csv"')

@@ -60,6 +60,8 @@ class Checkpoints:
                 return value
             case np.ndarray() if value.dtype != object:
                 return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()
+            case np.random.Generator():
+                return self._content(value.bit_generator.state)
             case pd.DataFrame():
                 return self._content([list(value.columns), pd.util.hash_pandas_object(value).to_numpy()])
             case Study():

@@ -33,7 +33,9 @@ def by_item(study: Study, proportions: NDArray[np.float64], items: NDArray[np.in
     design = design_of(study)
     chosen = design.items if items is None else [design.items[item] for item in items]
     index = pd.Index([item.label for item in chosen], name="cues")
-    return pd.DataFrame(proportions.reshape(len(index), -1), index, pd.Index(design.outcomes, name="outcome"))
+    return pd.DataFrame(
+        proportions.reshape(len(index), -1), index, pd.Index(design.outcomes, name="outcome"), copy=True
+    )
 
 
 def observed_table(study: Study) -> pd.DataFrame | None:

@@ -17,16 +17,14 @@ from baserate.studies.mirror import build_mirror
 from baserate.studies.names import Names, number_stimuli, split_cues
 from baserate.studies.responses import EMPTY, read_feedback, read_responses
 from baserate.studies.sequences import NONE, Sequences
-from baserate.studies.study_file import Reading
+from baserate.studies.study_file import Reading, StudyFile
 from baserate.studies.tables import Column, Table, plain
 from baserate.studies.trials import Trials
 
 ONE_KEY = re.compile(r"""^\[['"]([^'"]*)['"]\]$""")  # PsychoPy writes ['j']
 
 
-def read_trials(
-    source: list[Path] | pd.DataFrame, reading: Reading, design: Design | None, mirror_pairs: dict[str, str]
-) -> Trials:
+def read_trials(source: list[Path] | pd.DataFrame, reading: Reading, design: Design | None, file: StudyFile) -> Trials:
     notes: list[str] = []
     table = _without_other_screens(gather(source, reading, notes), notes)
 
@@ -68,9 +66,11 @@ def read_trials(
     chosen = read_responses(response, outcomes, notes)
     if table.cells[EXPORT].any():
         _check_export(table, cues, feedback, chosen, notes)
+    for declared in file.outcomes:  # an option that nobody was shown or chose still counts for chance
+        outcomes.add(declared)
     if not outcomes.numbers:
         raise BaserateError(f"{table.source} names no outcome. Put the feedback in the column 'outcome'.")
-    mirror = build_mirror(mirror_pairs, cue_names.numbers, outcomes.numbers)
+    mirror = build_mirror(file.mirror, cue_names.numbers, outcomes.numbers)
     if lacking := [name for name in mirror.swap_all(outcomes.numbers) if name not in outcomes.numbers]:
         raise BaserateError(f"mirror: the outcome '{lacking[0]}' is in none of the trials. Check its spelling.")
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -58,6 +59,8 @@ def load_study(
     """
     if isinstance(source, Study) and not (design or exclude or reading):
         return source
+    if isinstance(source, str) and source in builtin_names() and not (design or exclude or reading):
+        return _builtin(source)
     if type(source).__module__.startswith("polars."):
         polars: Any = source
         source = pd.DataFrame({name: column.to_numpy() for name, column in polars.lazy().collect().to_dict().items()})
@@ -98,7 +101,7 @@ def load_study(
         else (find_files(settings.files, path.parent) if is_file else find_files([str(path)], Path()))
     )
     trials, excluded = exclusion.exclude(
-        read_trials(tables, settings, own_design, file.mirror), [*file.exclude, *asked.exclude]
+        read_trials(tables, settings, own_design, file), [*file.exclude, *asked.exclude]
     )
     trials.in_phases(settings.score)
     files += [] if isinstance(tables, pd.DataFrame) else tables
@@ -111,6 +114,11 @@ def load_study(
         score=tuple(settings.score),
         files=tuple(files),
     )
+
+
+@cache
+def _builtin(name: str) -> Study:
+    return load_study(_locate(name))
 
 
 def _locate(source: str | PathLike[str]) -> Path:
