@@ -47,3 +47,8 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page):
             assert stopped.value.code == 0, line
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists(), link
+
+
+def test_the_generated_pages_are_up_to_date():
+    for path, page in runpy.run_path(ROOT / "docs" / "write_pages.py")["PAGES"].items():
+        assert path.read_text("utf-8") == page(), "Run: python docs/write_pages.py"

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -79,3 +80,10 @@ def test_a_plan_separates_models_that_the_original_cannot(tmp_path):
     assert result.power["after"].iloc[-1] > 0.99
     result.report(tmp_path / "r.html")
     assert "Power" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_result_saved_in_format_1_still_opens():
+    saved = Path(__file__).parents[1] / "saved" / "group-fit-format-1.json"
+    assert baserate.load_result(saved)["rmsd"] == pytest.approx(0.105, abs=0.001)
+    people = baserate.simulate(EXP1, "delta-rule", from_fit=saved, participants=2)
+    assert people.parameters.learning_rate.tolist() == pytest.approx([0.113] * 2, abs=0.002)

@@ -1,4 +1,3 @@
-import runpy
 from pathlib import Path
 
 import pandas as pd
@@ -65,8 +64,3 @@ def test_an_index_that_is_only_wrong_on_this_study_is_caught_too(tmp_path):
 def test_check_fails_a_model_that_favours_the_first_cue(tmp_path):
     result = baserate.check(edited(tmp_path, "+= s.weights[k, i]", "+= s.weights[k, i] / (1 + i)"))
     assert [name for name, problem in result.problems.items() if problem] == ["ignores what cues are called"]
-
-
-def test_the_models_page_is_up_to_date():
-    script = runpy.run_path(ROOT / "docs" / "write_models_page.py")
-    assert script["PAGE"].read_text("utf-8") == script["page"]()

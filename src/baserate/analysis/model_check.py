@@ -32,6 +32,7 @@ class ModelCheck(Result):
 
 
 def check(model: ModelSource) -> ModelCheck:
+    """Run the tests that every model must pass."""
     model = load_model(model)
     prepare([model], "lanes", jobs=1)
     return ModelCheck(model, {one.__name__.replace("_", " "): one(model) for one in CHECKS})
