@@ -24,7 +24,7 @@ Every result has `tables` (DataFrames by name), `to_dict()` (what `--json` print
 | Result of | Also has |
 |---|---|
 | `predict` | `predicted`, `parameters`, `states()`; for a design `observed`, `r2`, `rmsd` |
-| `fit` to a group table | `parameters`, `r2`, `rmsd`, `predicted`, `on_bounds`, `starts_agree`, `intervals()`, `states()` |
+| `fit` to a group table | `parameters`, `r2`, `rmsd`, `predicted`, `on_bounds`, `intervals()`, `states()` |
 | `fit` to trials | `parameters`, `participants`, `log_likelihood`, `aic`, `bic`, `intervals()`, `states()` |
 | `compare` | `ranking`, `verdict`, `fits` (by model), `not_run`; for trials `best_models`, `held_out` |
 | `simulate` | `trials`, `parameters` |

@@ -60,10 +60,19 @@ class Table:
     def latex(self) -> str:
         return latex(self.text(), self.numeric)
 
+    def aligned(self, cells: pd.DataFrame) -> str:
+        """These cells in plain columns, with numbers to the right."""
+        columns = []
+        for (name, column), numeric in zip(cells.items(), self.numeric, strict=True):
+            texts = [str(name), *column]
+            width = max(map(len, texts))
+            columns.append([text.rjust(width) if numeric else text.ljust(width) for text in texts])
+        return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+
     def __str__(self) -> str:
         cells = self.text(shorten=True)
         more = len(self.frame) - len(cells)
-        return f"{self.title}\n{cells.to_string(index=False)}" + (f"\n… and {more:,} more rows." if more else "")
+        return f"{self.title}\n{self.aligned(cells)}" + (f"\n… and {more:,} more rows." if more else "")
 
 
 def _cell(value: Any, spec: str) -> str:

@@ -93,3 +93,9 @@ def test_a_bad_output_path_is_refused_before_the_work(command, tmp_path):
     (table := tmp_path / "h.csv").write_text("prior,likelihood\n.5,.1\n.5,.2\n")
     assert "one of the inputs" in command("bayes", "--table", table, "--output", table).err
     assert "cannot be written" in command("leaderboard", "--report", tmp_path / "nowhere" / "r.html").err
+
+
+def test_a_long_table_is_printed_whole_when_it_is_piped(command, tmp_path):
+    (table := tmp_path / "t.csv").write_text("cues,outcome\n" + "A,X\nB,Y\n" * 150)
+    lines = command("predict", table, "--model", "delta-rule").out.splitlines()
+    assert lines[-300].split() == ["1", "A", "X", "0.500", "0.500"]

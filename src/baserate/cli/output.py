@@ -35,7 +35,13 @@ def _print_table(console: "Console", table: "Table") -> None:
     from rich import box
     from rich.table import Table as Grid
 
+    from baserate.results import LONG
+
     cells = table.text(shorten=console.is_terminal)
+    console.print(table.title, style="bold")
+    if len(cells) > LONG:  # Rich would take a second for every few thousand rows
+        print(table.aligned(cells))
+        return
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for (name, column), numeric in zip(cells.items(), table.numeric, strict=True):
         # Headings and sentences wrap between words. A name or a number is never cut.
@@ -43,7 +49,6 @@ def _print_table(console: "Console", table: "Table") -> None:
         grid.add_column(str(name), justify="right" if numeric else "left", min_width=longest)
     for row in cells.itertuples(index=False):
         grid.add_row(*row)
-    console.print(table.title, style="bold")
     console.print(grid, crop=False)
     if len(cells) < len(table.frame):
         console.print(f"… and {len(table.frame) - len(cells):,} more rows. --json has them all.")

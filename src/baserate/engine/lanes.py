@@ -49,6 +49,11 @@ def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any)
     return builder.shuffle_vector(first, first, ir.VectorType(INT32, WIDTH)(None))
 
 
+def _declare(function: Any, signature_for: Callable[..., Any]) -> None:
+    template = type("LanesTemplate", (AbstractTemplate,), {"key": function, "generic": signature_for})
+    infer_global(function, types.Function(template))
+
+
 def _define(functions: list[Any], signature: Any, emit: Callable[..., Any]) -> None:
     """Teach numba `functions` for this signature. A plain number may stand in for lanes."""
 
@@ -64,7 +69,7 @@ def _define(functions: list[Any], signature: Any, emit: Callable[..., Any]) -> N
         return emit(Emitter(builder), *values)
 
     for function in functions:
-        infer_global(function)(type("LanesTemplate", (AbstractTemplate,), {"generic": generic}))
+        _declare(function, generic)
         lower_builtin(function, *signature.args)(lower)
 
 
@@ -98,7 +103,7 @@ def _power_signature(self: Any, given: Any, keywords: Any) -> Any:
 
 
 for function in (operator.pow, operator.ipow):
-    infer_global(function)(type("PowerTemplate", (AbstractTemplate,), {"generic": _power_signature}))
+    _declare(function, _power_signature)
 
 
 @lower_builtin(operator.pow, LanesType, LanesType)
