@@ -26,7 +26,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     [
         ("from_tables", "adit predicts held-out items best"),
         ("from_files", "delta-rule has the lowest BIC"),
-        ("plan_an_experiment", "For 90% power"),
+        ("plan_an_experiment", "90% power to pick it"),
     ],
 )
 def test_a_tutorial_reaches_its_conclusion(name, says, capsys):

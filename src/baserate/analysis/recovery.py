@@ -25,7 +25,7 @@ from baserate.files import FilePath
 from baserate.models import Models, load_models
 from baserate.results import Result, Table
 from baserate.studies import Study, StudySource, load_study
-from baserate.words import join_words
+from baserate.words import counted, join_words
 
 MEASURABLE = 0.5  # the correlation between true and recovered values
 SAMPLE_SIZES = (1, 2, 5, 10, 20, 40, 80)
@@ -95,7 +95,7 @@ class Recovery(StudyResult):
     def sample_size(self) -> str:
         enough = self.power.index[self.power["power"] - self.power["standard_error"] >= 0.9]
         if len(enough):
-            return f"For 90% power to pick the true model for a group, run {enough[0]} or more participants."
+            return f"If everyone follows one model, 90% power to pick it takes {counted(enough[0], 'participant')}."
         if self.power["power"].max() >= 0.9:
             return "Too few people were simulated to name a sample size. Raise --participants."
         return f"Even {SAMPLE_SIZES[-1]} participants do not give 90% power for every true model."

@@ -3,6 +3,7 @@
 from functools import partial
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter
 
 from baserate.analysis.patterns import WEIGHTS, Patterns
 from baserate.report.drawing import COLOURS, DASHES, INK, MARKERS, Panel, legend_below
@@ -68,6 +69,6 @@ def _search(result: Patterns, ax: Axes) -> None:
         counts = [*range(1, len(found.found_after) + 1), len(found.found_after)]
         ax.step([*found.found_after, found.evaluations], counts, where="post", **_style(result, space.model.name))
     ax.set(xscale="log", xlabel="Evaluations", ylabel="Patterns found")
-    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.xaxis.set_major_formatter(EngFormatter(sep=""))
     ax.minorticks_off()
     legend_below(ax, columns=2)
