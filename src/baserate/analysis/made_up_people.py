@@ -44,7 +44,7 @@ class People:
         centres = np.array([list({**engine_defaults(model), **check_settings(model, row)}.values()) for row in rows])
         varied = [one.name for one in model.free] + [GUESSING.name] * bool(centres[:, -1].any())
         spreads = dict(spread) if isinstance(spread, Mapping) else dict.fromkeys(varied, spread)
-        for name, size in spreads.items() or [(GUESSING.name, 0)]:
+        for name, size in spreads.items():
             check_name(model, name)
             if not 0 <= size <= 1:
                 raise BaserateError(f"The spread is {size:g}. Give a share of the parameter's range, from 0 to 1.")
