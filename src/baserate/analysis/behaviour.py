@@ -20,7 +20,7 @@ def choice_counts(trials: Trials) -> pd.DataFrame:
     """A row for each test item and person who answered it, and a column for each outcome."""
     _, schedule = trials.test_items
     counted = schedule.item != NONE
-    chosen = np.where(schedule.mirrored, schedule.mirror_outcomes[trials.response], trials.response)
+    chosen = schedule.as_listed(trials.response)
     rows = pd.DataFrame({"item": schedule.item, "person": trials.person, "outcome": chosen})[counted]
     return (
         rows.value_counts()

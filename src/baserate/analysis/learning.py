@@ -30,7 +30,7 @@ def accuracy_schedule(schedule: Schedule, counted: NDArray[np.bool_] | bool = Tr
 def accuracy(schedule: Schedule, length: int, choices: NDArray[np.float64]) -> pd.Series:
     """The chance of choosing the outcome that followed, by the first trial of each stretch."""
     outcomes = choices.shape[1]
-    counts = np.bincount(schedule.item + 1, minlength=schedule.items + 1)[1:].reshape(-1, outcomes)
+    counts = schedule.trials_per_item.reshape(-1, outcomes)
     right = (np.diagonal(choices.reshape(-1, outcomes, outcomes), axis1=1, axis2=2) * counts).sum(axis=1)
     curve = pd.Series(right, 1 + length * np.arange(len(right))) / counts.sum(axis=1)
     return curve.dropna().rename_axis("from trial")

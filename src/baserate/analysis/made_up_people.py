@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from baserate.analysis.criterion import answers_needed
 from baserate.analysis.group_fit import fit_groups
 from baserate.analysis.item_tables import design_of
-from baserate.analysis.space import GUESSING, Space, check_name, check_settings, engine_defaults
+from baserate.analysis.space import GUESSING, Space, check_name, check_settings, engine_values
 from baserate.analysis.trial_fit import fit_trials
 from baserate.analysis.workers import Workers
 from baserate.engine import Model, tasks
@@ -41,13 +41,12 @@ class People:
     def around(
         cls, model: Model, rows: Sequence[Mapping[str, float]], spread: float | Mapping[str, float], source: str
     ) -> "People":
-        centres = np.array([list({**engine_defaults(model), **check_settings(model, row)}.values()) for row in rows])
+        centres = np.array([engine_values(model, check_settings(model, row)) for row in rows])
         varied = [one.name for one in model.free] + [GUESSING.name] * bool(centres[:, -1].any())
         spreads = dict(spread) if isinstance(spread, Mapping) else dict.fromkeys(varied, spread)
         for name, size in spreads.items():
             check_name(model, name)
-            if not 0 <= size <= 1:
-                raise BaserateError(f"The spread is {size:g}. Give a share of the parameter's range, from 0 to 1.")
+            _check_spread(size)
         return cls(model, centres, spreads, source)
 
     @property
@@ -65,6 +64,11 @@ class People:
                 shares = np.array([parameter.share(value) for value in values[:, column]]) + rng.normal(0, size, count)
                 values[:, column] = parameter.at(1 - np.abs(1 - shares % 2))  # reflected at the bounds
         return values
+
+
+def _check_spread(size: float) -> None:
+    if not 0 <= size <= 1:
+        raise BaserateError(f"The spread is {size:g}. Give a share of the parameter's range, from 0 to 1.")
 
 
 def rows_of_fit(fit: Result | FilePath, model: Model) -> list[dict[str, float]]:
@@ -89,7 +93,7 @@ def plausible_people(
     workers: Workers,
 ) -> list[People]:
     """People like those in the study's data, or around each model's defaults if it has none."""
-    People.around(models[0], [{}], {GUESSING.name: spread}, "")  # refuse a bad spread before the fitting
+    _check_spread(spread)  # before the fitting
     fits: Sequence[Result | FilePath]
     if from_fit is not None:
         fits, source = [from_fit] * len(models), "an earlier fit"

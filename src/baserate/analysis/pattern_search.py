@@ -106,7 +106,7 @@ class Humans(NamedTuple):
 
 def human_patterns(trials: Trials, question: Question, timeouts: str) -> Humans:
     schedule = trials.items_with_timeouts if timeouts == "count" else trials.test_items[1]
-    chosen = np.where(schedule.mirrored, schedule.mirror_outcomes[trials.response], trials.response)
+    chosen = schedule.as_listed(trials.response)
     rows = pd.DataFrame(
         {
             "person": trials.person,

@@ -19,6 +19,7 @@ from baserate.analysis.space import (
     check_name,
     check_settings,
     engine_defaults,
+    engine_values,
     is_unknown,
     with_guessing,
 )
@@ -46,7 +47,7 @@ class Prediction(ModelResult):
 
     @cached_property
     def run(self) -> Run:
-        values = [list({**engine_defaults(self.model), **self.parameters}.values())]
+        values = engine_values(self.model, self.parameters)[None]
         people = len(self.study.trials.participants) if self.study.trials else 1
         seed = getattr(self, "seed", 0)
         return Run(
@@ -142,7 +143,7 @@ def predict(
     """
     model, study = load_model(model), load_study(study)
     settings = check_settings(model, parameters)
-    values = np.array([list({**engine_defaults(model), **settings}.values())], float)
+    values = engine_values(model, settings)[None]
     shown = {**{parameter.name: float(parameter.default) for parameter in model.free}, **settings}
     workers = Workers(jobs)
     if unknown := is_unknown(unlisted):
@@ -215,7 +216,7 @@ def sweep(
 
 def _parameter_rows(model: Model, table: pd.DataFrame) -> NDArray[np.float64]:
     defaults = engine_defaults(model)
-    values = np.tile(np.array(list(defaults.values()), float), (len(table), 1))
+    values = np.tile(engine_values(model, {}), (len(table), 1))
     for name, column in table.items():
         check_name(model, str(name))
         numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)

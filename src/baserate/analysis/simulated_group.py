@@ -33,7 +33,7 @@ class SimulatedGroup:
         self.learners = 1 if model.ignores_order and design.fixed_counts else learners
         schedule = design.schedule(self.learners, stream(seed, orders))
         # An item that is drawn at random may need more learners before anyone meets it.
-        while len(missed := np.flatnonzero(np.bincount(schedule.item + 1, minlength=schedule.items + 1)[1:] == 0)):
+        while len(missed := np.flatnonzero(schedule.trials_per_item == 0)):
             if self.learners > MOST_ADDED_LEARNERS:
                 raise BaserateError(
                     f"{study.name}: none of {self.learners:,} learners met the item '{design.items[missed[0]].label}'. "

@@ -20,6 +20,11 @@ def engine_defaults(model: Model) -> dict[str, float]:
     return {**model.defaults, GUESSING.name: GUESSING.default}
 
 
+def engine_values(model: Model, settings: Mapping[str, float]) -> NDArray[np.float64]:
+    """One row for the engine: these settings, and the defaults of the rest."""
+    return np.array(list({**engine_defaults(model), **settings}.values()), float)
+
+
 def check_name(model: Model, name: str) -> None:
     if name not in (known := engine_defaults(model)):
         raise BaserateError(f"{model.name} has no parameter '{name}'. {suggest(str(name), known)}")
@@ -80,10 +85,10 @@ class Space:
 
     def values(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """(..., free parameters) in the unit cube -> (..., all of the engine's values)."""
-        constants = {**engine_defaults(self.model), **self.fixed}
-        values = np.tile(np.array(list(constants.values()), float), (*points.shape[:-1], 1))
+        names = list(engine_defaults(self.model))
+        values = np.tile(engine_values(self.model, self.fixed), (*points.shape[:-1], 1))
         for axis, parameter in enumerate(self.free):
-            values[..., list(constants).index(parameter.name)] = parameter.at(points[..., axis])
+            values[..., names.index(parameter.name)] = parameter.at(points[..., axis])
         return values
 
     def point_of(self, values: NDArray[np.float64]) -> NDArray[np.float64]:

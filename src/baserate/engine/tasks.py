@@ -10,12 +10,11 @@ from baserate.studies.sequences import NONE, Schedule, Sequences
 def item_means(schedule: Schedule) -> Task:
     """A row for each test item: its choice probabilities, averaged over all its trials and learners."""
     outcomes = np.arange(len(schedule.sequences.outcomes))
-    trials = np.bincount(schedule.item[schedule.item != NONE], minlength=schedule.items)
     return _task(
         schedule.sequences,
         rows=schedule.items,
         row=schedule.item,
-        weight=1 / np.maximum(trials, 1)[schedule.item],
+        weight=1 / np.maximum(schedule.trials_per_item, 1)[schedule.item],
         assignment=schedule.mirrored,
         columns=np.concatenate([outcomes, schedule.mirror_outcomes]),
     )

@@ -58,9 +58,8 @@ def gather(source: list[Path] | pd.DataFrame, reading: Reading, notes: list[str]
         return any(table.find(one) or (has_cues and table.near(one)) for one in answers)
 
     useful = [(table, names) for table, names in tables if holds_trials(table)]
-    if useful and (
-        skipped := [Path(table.source).name for table, _ in tables if all(table is not other for other, _ in useful)]
-    ):
+    skipped = [Path(table.source).name for table, _ in tables if not holds_trials(table)]
+    if useful and skipped:
         notes.append(f"Passed over, as having neither outcomes nor responses: {', '.join(skipped)}.")
     tables = useful or tables[:1]
     frames = [_with_roles(table, names, reading, alone=len(tables) == 1) for table, names in tables]
@@ -121,7 +120,7 @@ def _with_roles(table: Table, from_name: dict[str, str], reading: Reading, *, al
             if found := table.find(heading):
                 if chosen.setdefault(CUE + heading if role == "cues" else role, found) != found:
                     others.append((role, found))
-            elif role == "cues" or role in reading.columns:
+            elif role in reading.columns:
                 raise table.missing(heading, table.near(heading, mapped))
             elif role != "condition":  # a mistyped heading must not pass for an extra column
                 aliases = map(table.find, PARTICIPANT_HEADINGS if role == "participant" and alone else ())

@@ -56,3 +56,11 @@ class Schedule:
     mirror_outcomes: NDArray[np.int32]  # on a mirrored trial, outcome k counts as mirror_outcomes[k]
     phase: NDArray[np.int32] | None = None  # in a design's own schedule, each trial's phase
     block: NDArray[np.int32] | None = None  # and its block there, from 0
+
+    @property
+    def trials_per_item(self) -> NDArray[np.intp]:
+        return np.bincount(self.item[self.item != NONE], minlength=self.items)
+
+    def as_listed(self, outcome: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Each trial's outcome under the name that it is pooled by, so swapped back on mirrored trials."""
+        return np.where(self.mirrored, self.mirror_outcomes[outcome], outcome)
