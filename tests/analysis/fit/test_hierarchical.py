@@ -74,6 +74,15 @@ def test_an_unconverged_fit_says_so_first_gives_no_finding_and_goes_on(people, m
     assert min(started) >= 60
 
 
+def test_a_jagged_likelihood_brings_a_caution(people, monkeypatch):
+    assert not any("jagged" in one for one in hierarchical(people, sweeps=100).cautions)
+    monkeypatch.setattr("baserate.search.hierarchy.sample.CHAOTIC_STRIDE", 2)
+    monkeypatch.setattr("baserate.search.hierarchy.sample.RUGGED_STRIDE", 0)
+    fit = hierarchical(people, sweeps=100, seed=1)
+    assert "jagged for 6 of 6 people" in str(fit)
+    assert "another --seed" in fit.to_dict()["cautions"][-1]
+
+
 def test_cores_and_a_table_of_people_change_no_number(people, tmp_path, monkeypatch):
     monkeypatch.setattr(sampling, "WORTH_A_THREAD", 1)
     table = people[["participant", "group", "age"]].drop_duplicates().rename(columns={"participant": "Subject"})

@@ -220,7 +220,7 @@ class Fit(TargetResult, ModelResult):
             found.append(f"{names} ended on a bound{whose(list(map(bool, self.each_on_bounds)))}.")
         if (unsure := ~self.estimates.starts_agree & self.fitted).any():
             found.append(f"the independent searches disagree{whose(unsure)}, so a better fit may exist.")
-        return [f"{self.name}: {caution}" for caution in found]
+        return [f"{self.name}: {caution}" for caution in (*found, *self.target.cautions(self))]
 
     def tidy(self) -> pd.DataFrame:
         if not self.per_person:

@@ -136,6 +136,10 @@ class Target(ABC):
         """Why the fit's numbers cannot be trusted yet, if that is so. It is said before anything else."""
         return ""
 
+    def cautions(self, fit: "Fit") -> list[str]:
+        """What else a reader of this method's fit should know."""
+        return []
+
     def finding(self, fit: "Fit") -> str:
         """What the fit says about the user's predictors."""
         return ""

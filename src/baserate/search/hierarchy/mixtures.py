@@ -34,7 +34,7 @@ class Mixtures:
 
     def at(self, points: Array) -> tuple[Array, Array]:
         """(units, n, d) -> the log density (units, n) up to a constant, and each piece's share (units, pieces, n)."""
-        return _normalised(self._coefficients @ _terms(points))
+        return normalised(self._coefficients @ _terms(points))
 
     def draw(self, piece: NDArray[np.intp], centre: Array | None, noise: Array) -> Array:
         """`centre`, by default the piece's mean, plus standard Normal noise (units, n, d) given the piece's shape."""
@@ -43,10 +43,10 @@ class Mixtures:
 
     def anywhere(self, count: int, rng: np.random.Generator) -> Array:
         """(units, count, d): draws from the whole mixtures."""
-        units, pieces, d = self.mean.shape
-        noise = rng.standard_normal((units, count, d))
-        shares = np.broadcast_to(np.exp(self.log_share)[..., None], (units, pieces, count))
-        return self.draw(by_shares(shares, rng, 1), None, noise)
+        units, _, d = self.mean.shape
+        noise, edges = rng.standard_normal((units, count, d)), np.exp(self.log_share).cumsum(axis=1)
+        piece = np.array([np.searchsorted(own[:-1], own[-1] * rng.random(count)) for own in edges])
+        return self.draw(piece, None, noise)
 
 
 def by_shares(weights: Array, rng: np.random.Generator, axis: int) -> NDArray[np.intp]:
@@ -65,7 +65,7 @@ def _terms(points: Array) -> Array:
     return np.concatenate([np.ones_like(values[:, :1]), values, values[:, i] * values[:, j]], axis=1)
 
 
-def _normalised(logs: Array) -> tuple[Array, Array]:
+def normalised(logs: Array) -> tuple[Array, Array]:
     top = logs.max(axis=1, keepdims=True)
     shares = np.exp(np.maximum(logs - top, -200))
     total = shares.sum(axis=1, keepdims=True)
@@ -97,7 +97,7 @@ def _fitted(draws: Array, pieces: int, rng: np.random.Generator, borrowing: floa
         np.zeros((units, pieces)), draws[:, rng.choice(count, pieces)], np.repeat(whole / 2, pieces, axis=1)
     )
     for _ in range(FITTING_STEPS):
-        size, mean, covariance = moments(_normalised(fitted._coefficients @ terms)[1])
+        size, mean, covariance = moments(normalised(fitted._coefficients @ terms)[1])
         # A chain that has stood still must not get a piece that is a needle.
         borrowed = borrowing * (d / (d + size))[..., None, None]
         fitted = Mixtures(np.log((size + 1) / (count + pieces)), mean, covariance + borrowed * whole / 2)

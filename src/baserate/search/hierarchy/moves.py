@@ -16,7 +16,6 @@ from baserate.search.hierarchy.mixtures import Array, Mixtures, by_shares
 
 LogLikelihood = Callable[[Array], Array]  # (units, n, d) -> (units, n); minus infinity where the model fails
 UnitLikelihood = Callable[[Array, NDArray[np.intp]], Array]  # the same, for the units that are listed
-Heat = float | Array  # the power of the likelihood, for all chains or for each
 FAILED = -1e9  # a finite stand-in, so that a chain which starts where the model fails can still move
 
 
@@ -50,7 +49,8 @@ class Chains:
     effects: Array  # (chains, effects)
     spreads: Array  # (chains, d)
 
-    def only(self, units: NDArray[np.intp]) -> "Chains":
+    def only(self, units: NDArray[np.intp] | slice) -> "Chains":
+        """With a slice, moves of the part change the whole."""
         return replace(self, u=self.u[units], log_likelihood=self.log_likelihood[units])
 
 
@@ -64,12 +64,6 @@ class Frame:
 
     precision: Array  # (units, 1, d); 0 where the data say nothing
     pull: Array  # the precision times the likeliest value
-
-    @classmethod
-    def still(cls, units: int, d: int) -> "Frame":
-        """Spikes of a likelihood stay where they are when the population moves, so their frame must too."""
-        precision = np.full((units, 1, d), 1e8)
-        return cls(precision, 0 * precision)
 
     def at(self, means: Array, spreads: Array) -> tuple[Array, Array]:
         """The origin and the unit of measurement, for these populations."""
@@ -91,7 +85,7 @@ class Mover:
     def scored(self, candidates: Array) -> Array:
         return np.maximum(self.likelihood(candidates), FAILED)
 
-    def _log_prior(self, chains: Chains, u: Array) -> Array:
+    def log_prior(self, chains: Chains, u: Array) -> Array:
         if self.prior.fixed:
             return self.prior.fixed(u).sum(axis=2)
         by_chain = u.reshape(len(u), len(chains.spreads), -1, u.shape[2])
@@ -110,14 +104,18 @@ class Mover:
         others = total - np.take_along_axis(weights, pick[..., None], -1)[..., 0] + np.exp(own - top)
         return first + pick, self.rng.random(own.shape) * others < total
 
-    def _move_units(self, chains: Chains, candidates: Array, own: Any, offered: Any, heat: Heat) -> NDArray[np.bool_]:
-        scores = self.scored(candidates)
+    def _move_units(self, chains: Chains, candidates: Array, own: Any, offered: Any, heat: float) -> NDArray[np.bool_]:
+        return self.offer(chains, candidates, self.scored(candidates), own, offered, heat)
+
+    def offer(
+        self, chains: Chains, candidates: Array, scores: Array, own: Any, offered: Any, heat: float
+    ) -> NDArray[np.bool_]:
         pick, taken = self._choose(heat * chains.log_likelihood + own, heat * scores + offered)
         rows = np.nonzero(taken)[0], pick[taken]
         chains.u[taken], chains.log_likelihood[taken] = candidates[rows], scores[rows]
         return taken
 
-    def along_mixture(self, chains: Chains, mixtures: Mixtures, stride: Array | None, heat: Heat) -> NDArray[np.bool_]:
+    def along_mixture(self, chains: Chains, mixtures: Mixtures, stride: Array | None, heat: float) -> NDArray[np.bool_]:
         """Step within the piece where each unit stands (Cotter et al., 2013), or with no `stride` jump to any piece."""
         units, count, d = chains.u.shape
         origin, scale = self.frame.at(self.prior.means(chains.effects), chains.spreads)
@@ -140,24 +138,16 @@ class Mover:
             candidates = mixtures.draw(self._each_try(piece), centre, self._each_try(size) * noise)
         offered = -mixtures.at(candidates)[0]
         candidates = self._each_try(origin) + self._each_try(scale) * candidates
-        own, offered = self._log_prior(chains, chains.u) - density, self._log_prior(chains, candidates) + offered
+        own, offered = self.log_prior(chains, chains.u) - density, self.log_prior(chains, candidates) + offered
         return self._move_units(chains, candidates, own, offered, heat)
 
-    def from_population(self, chains: Chains, heat: Heat) -> None:
+    def from_population(self, chains: Chains, heat: float) -> None:
         """Redraw one or two of each unit's values from the population, to cross ground that the data leave flat."""
         units, count, d = chains.u.shape
         chosen = (self.rng.integers(d, size=(2, units, count, 1)) == np.arange(d)).any(axis=0)
         noise = self.rng.standard_normal((units, count * self.tries, d))
         fresh = self._each_try(self.prior.means(chains.effects)) + self._each_try(chains.spreads, 0) * noise
         self._move_units(chains, np.where(self._each_try(chosen), fresh, self._each_try(chains.u)), 0, 0, heat)
-
-    def trade(self, chains: Chains, partner: NDArray[np.intp], heat: Heat) -> None:
-        """Offer each pair of chains an exchange of a unit's values. This needs no run of the model."""
-        u, scores = chains.u[:, partner], chains.log_likelihood[:, partner]
-        gain = heat * (scores - chains.log_likelihood) + self._log_prior(chains, u) - self._log_prior(chains, chains.u)
-        luck = self.rng.standard_exponential(gain.shape)[:, np.minimum(partner, np.arange(len(partner)))]
-        taken = gain + gain[:, partner] > -luck
-        chains.u[taken], chains.log_likelihood[taken] = u[taken], scores[taken]
 
     def population(self, chains: Chains) -> None:
         """The effects and the spreads, given the units. This needs no likelihood."""

@@ -75,6 +75,15 @@ class Sampled(People):
             f"command with --sweeps {3 * posterior.sample.sweeps}."
         )
 
+    def cautions(self, fit: Fit) -> list[str]:
+        sample = fit.posterior.sample
+        if not (fit.ok and sample.warm and sample.chaotic.any()):
+            return []
+        return [
+            f"its likelihood is jagged for {sample.chaotic.sum()} of {len(sample.chaotic)} people. Chains can agree "
+            "and still miss a narrow peak, so check that another --seed leads to the same conclusions."
+        ]
+
     def _diagnostics(self, fit: Fit) -> dict[str, Any]:
         posterior = fit.posterior
         found = {"r_hat": posterior.r_hat.max(), "ess": posterior.ess.min(), "sweeps": posterior.sample.sweeps}

@@ -17,7 +17,8 @@ from baserate.running.checkpoints import keep_saved_work
 from baserate.running.randomness import stream
 from baserate.running.workers import Workers
 from baserate.search.hierarchy.moves import UnitLikelihood
-from baserate.search.hierarchy.sampler import Sample, begin, one_round
+from baserate.search.hierarchy.sample import Sample, begin
+from baserate.search.hierarchy.sampler import one_round
 
 R_HAT, ESS = 1.05, 400  # the most and the least that count as converged
 SWEEPS = 20_000
@@ -95,8 +96,8 @@ def log_likelihood_of(layout: Layout, likelihood: Likelihood, cores: int) -> Ite
 
 
 def _next_round(layout: Layout, likelihood: Likelihood, sample: Sample, cores: Cores) -> Sample:
-    with log_likelihood_of(layout, likelihood, cores.count) as function:
-        return one_round(sample, layout.prior, function)
+    with log_likelihood_of(layout, likelihood, cores.count) as function, ThreadPoolExecutor(cores.count) as threads:
+        return one_round(sample, layout.prior, function, threads.map if cores.count > 1 else map)
 
 
 def sample_posteriors(
